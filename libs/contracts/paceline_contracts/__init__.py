@@ -1,0 +1,1 @@
+"""What crosses a process boundary: HTTP bodies, messages and their subjects."""

@@ -1,0 +1,45 @@
+"""Saying no: the same refusal travels from the service that decides it to the HTTP client."""
+
+from http import HTTPStatus
+
+from paceline_contracts.wire import Wire
+
+RETRY_AFTER_SECONDS = 2
+
+
+class Refusal(Wire):
+    status: int
+    message: str
+    headers: dict[str, str] = {}  # noqa: RUF012 (pydantic copies defaults)
+
+    def body(self) -> dict[str, object]:
+        return {"error": HTTPStatus(self.status).phrase, "message": self.message}
+
+
+class Refused(Exception):
+    """The message is shown to the client, so it never quotes a request or a provider."""
+
+    def __init__(self, refusal: Refusal) -> None:
+        super().__init__(refusal.message)
+        self.refusal = refusal
+
+
+def refused(status: int, message: str) -> Refused:
+    return Refused(Refusal(status=status, message=message))
+
+
+class Unavailable(Refused):
+    """Something that the work needs is away for now; the same request may be sent again."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(
+            Refusal(
+                status=503,
+                message=f"{what} is not available. Try again in a moment.",
+                headers={"Retry-After": str(RETRY_AFTER_SECONDS)},
+            )
+        )
+
+
+UNEXPECTED = Refusal(status=500, message="Something went wrong on the server.")
+NO_SUCH_JOB = Refusal(status=404, message="There is no such job.")

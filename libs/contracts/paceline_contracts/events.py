@@ -1,0 +1,46 @@
+"""What is announced on JetStream. Events carry ids only: whoever hears one reads the rows."""
+
+from typing import Annotated, ClassVar
+from uuid import UUID
+
+from pydantic import Field
+
+from paceline_contracts.wire import Wire
+
+
+class Event(Wire):
+    subject: ClassVar[str]
+
+
+class JobEvent(Event):
+    job_id: UUID
+    generation_id: UUID
+
+
+class JobWasAccepted(JobEvent):
+    subject = "plans.job.accepted"
+
+
+class JobHasCompleted(JobEvent):
+    subject = "plans.job.completed"
+
+
+class JobHasFailed(JobEvent):
+    subject = "plans.job.failed"
+
+
+class BlockEvent(Event):
+    generation_id: UUID
+    block: Annotated[int, Field(ge=0, lt=100)]
+
+
+class BlockRequested(BlockEvent):
+    subject = "plans.block.requested"
+
+
+class BlockFinished(BlockEvent):
+    subject = "plans.block.finished"
+
+
+class BlockFailed(BlockEvent):
+    subject = "plans.block.failed"

@@ -1,0 +1,21 @@
+"""Empty messages on core NATS that say "look now". Whoever waits for one also looks by the clock."""
+
+from uuid import UUID
+
+CANCELLATIONS = "nudge.cancelled.*"
+
+
+def cancelled(generation_id: UUID) -> str:
+    return f"nudge.cancelled.{generation_id}"
+
+
+def progressed(user_hash: str) -> str:
+    return f"nudge.jobs.{user_hash}.progressed"
+
+
+def ended(user_hash: str) -> str:
+    return f"nudge.jobs.{user_hash}.ended"
+
+
+def progressed_or_ended(user_hash: str) -> str:
+    return f"nudge.jobs.{user_hash}.*"

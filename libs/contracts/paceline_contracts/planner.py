@@ -1,0 +1,29 @@
+"""What the planner can be asked."""
+
+from uuid import UUID
+
+from paceline_contracts.plans import JobStatus, PlanRequest
+from paceline_contracts.rpc import Endpoint, Nothing, UserHash
+from paceline_contracts.wire import Wire
+
+
+class JobKey(Wire):
+    user_hash: UserHash
+    job_id: UUID
+
+
+class AcceptJob(Wire):
+    key: JobKey
+    request: PlanRequest
+    trace_id: UUID
+    # The job stands for one open HTTP request, and nobody can come back for it by its id.
+    synchronous: bool = False
+
+
+class JobRead(Wire):
+    job: JobStatus
+
+
+ACCEPT_JOB = Endpoint("planner", "accept", AcceptJob, Nothing)
+READ_JOB = Endpoint("planner", "read", JobKey, JobRead)
+DELETE_JOB = Endpoint("planner", "delete", JobKey, Nothing)

@@ -1,0 +1,32 @@
+"""Request and reply over core NATS. No stream stores these, so they may carry a runner's data."""
+
+from dataclasses import dataclass
+from typing import Annotated, Generic, TypeVar
+
+from pydantic import StringConstraints
+
+from paceline_contracts.wire import Wire
+
+Request = TypeVar("Request", bound=Wire)
+Reply = TypeVar("Reply", bound=Wire)
+
+# A reply with this header holds a Refusal instead of the endpoint's reply.
+REFUSED_HEADER = "Paceline-Refused"
+
+UserHash = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{32}$")]
+
+
+@dataclass(frozen=True)
+class Endpoint(Generic[Request, Reply]):
+    service: str
+    name: str
+    request: type[Request]
+    reply: type[Reply]
+
+    @property
+    def subject(self) -> str:
+        return f"rpc.{self.service}.{self.name}"
+
+
+class Nothing(Wire):
+    pass
