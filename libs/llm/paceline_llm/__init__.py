@@ -1,0 +1,23 @@
+"""The one provider client: dialects, streams, errors and usage."""
+
+from paceline_llm.call import Call
+from paceline_llm.errors import Failure, ProviderError
+from paceline_llm.provider import Provider
+from paceline_llm.receipt import Receipt
+from paceline_llm.request import ChatRequest, JsonSchema, Message, Tool, ToolCall
+from paceline_llm.settings import Dialect, ProviderSettings
+
+__all__ = [
+    "Call",
+    "ChatRequest",
+    "Dialect",
+    "Failure",
+    "JsonSchema",
+    "Message",
+    "Provider",
+    "ProviderError",
+    "ProviderSettings",
+    "Receipt",
+    "Tool",
+    "ToolCall",
+]

@@ -1,0 +1,156 @@
+"""One model call: the request, its deadline, and the text as it arrives."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Self
+
+import aiohttp
+
+from paceline_llm.answer import Answer
+from paceline_llm.errors import Failure, ProviderError, classify
+from paceline_llm.frames import FrameReader
+from paceline_llm.receipt import Receipt
+from paceline_llm.request import ChatRequest, ToolCall
+from paceline_llm.wire import JsonObject, as_label, as_object, parse_object
+
+# Far above any answer that a token cap allows; it bounds memory if a server ignores the cap.
+MAX_RESPONSE_BYTES = 64 * 1024 * 1024
+_MAX_ERROR_BYTES = 64 * 1024
+# The status already says what went wrong, so its details are not worth the whole deadline.
+_ERROR_BODY_SECONDS = 2.0
+# A connection is reused only if its body was read to the end, which follows `[DONE]` closely.
+_DRAIN_SECONDS = 0.05
+
+
+class Call:
+    """`async with call: async for text in call: ...`
+
+    The iteration ends normally only for a whole answer. Otherwise it yields all the text that
+    did arrive and then raises `ProviderError`. Leaving the block closes the provider's stream.
+
+    A task of its own reads the response. aiohttp discards what it has buffered when a
+    connection breaks, so a caller busy saving one week would otherwise lose the next, already
+    paid for; and a deadline that spanned the caller's code would cancel that code.
+    """
+
+    def __init__(
+        self, request: ChatRequest, send: Callable[[], Awaitable[aiohttp.ClientResponse]]
+    ) -> None:
+        self._send = send
+        self._timeout_seconds = request.timeout_seconds
+        self._answer = Answer(expect_json=request.schema is not None)
+        self._pieces: asyncio.Queue[str | None] = asyncio.Queue()
+        self._reader: asyncio.Task[ProviderError | None] | None = None
+        self._started_at = 0.0
+        self._seconds: float | None = 0.0
+        self._first_token_seconds: float | None = None
+
+    @property
+    def receipt(self) -> Receipt:
+        """What is known so far; readable at any moment, also after a failure."""
+        return replace(
+            self._answer.receipt,
+            first_token_seconds=self._first_token_seconds,
+            seconds=self._elapsed() if self._seconds is None else self._seconds,
+            answer_chars=self._answer.chars,
+        )
+
+    @property
+    def tool_calls(self) -> tuple[ToolCall, ...]:
+        """Complete only once the iteration has ended normally."""
+        return self._answer.tools.calls
+
+    async def __aenter__(self) -> Self:
+        if self._reader is not None:
+            raise RuntimeError("a call is made once: ask the provider for another")
+        self._started_at, self._seconds = time.monotonic(), None
+        self._reader = asyncio.create_task(self._exchange())
+        self._reader.add_done_callback(self._on_done)
+        return self
+
+    async def __aexit__(self, *exc_info: object) -> None:
+        if self._reader is not None and self._reader.cancel():
+            await asyncio.wait([self._reader])
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> str:
+        if self._reader is None:
+            raise RuntimeError("read a call inside `async with call`")
+        if (piece := await self._pieces.get()) is not None:
+            return piece
+        # Put back, so that reading on gives the same ending instead of waiting for ever.
+        self._pieces.put_nowait(None)
+        if self._reader.cancelled():
+            raise ProviderError(Failure.CUT)
+        raise self._reader.result() or StopAsyncIteration
+
+    def _elapsed(self) -> float:
+        return time.monotonic() - self._started_at
+
+    def _on_done(self, _: object) -> None:
+        self._seconds = self._elapsed()
+        self._pieces.put_nowait(None)
+
+    async def _exchange(self) -> ProviderError | None:
+        # Failures are returned, not chained: aiohttp's exceptions can carry the key's header.
+        frames = FrameReader()
+        try:
+            async with asyncio.timeout(self._timeout_seconds), await self._send() as response:
+                self._answer.receipt = Receipt(
+                    http_status=response.status,
+                    provider_call_id=as_label(response.headers.get("X-Generation-Id")),
+                )
+                if response.status != 200:
+                    return await _refusal(response)
+                await self._read(response.content, frames)
+        except ProviderError as error:
+            return error
+        except TimeoutError:
+            if not frames.ended:
+                return ProviderError(Failure.TIMEOUT)
+        except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError):
+            if self._answer.receipt.http_status is None:
+                return ProviderError(Failure.NETWORK)
+        self._put(self._answer.finish())
+        return self._answer.failure(ended=frames.ended)
+
+    async def _read(self, body: aiohttp.StreamReader, frames: FrameReader) -> None:
+        async for chunk in body.iter_any():
+            if body.total_bytes > MAX_RESPONSE_BYTES:
+                raise ProviderError(Failure.MALFORMED)
+            self._take(frames.feed(chunk))
+            if frames.ended:
+                async with asyncio.timeout(_DRAIN_SECONDS):
+                    await body.wait_eof()
+                return
+        self._take(frames.finish())
+
+    def _take(self, frames: Iterable[JsonObject]) -> None:
+        for frame in frames:
+            self._put(self._answer.take(frame))
+            if self._first_token_seconds is None and self._answer.begun:
+                self._first_token_seconds = self._elapsed()
+            if self._answer.error:
+                raise self._answer.error
+
+    def _put(self, text: str) -> None:
+        if text:
+            self._pieces.put_nowait(text)
+
+
+async def _refusal(response: aiohttp.ClientResponse) -> ProviderError:
+    body = bytearray()
+    with suppress(TimeoutError, aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError):
+        async with asyncio.timeout(_ERROR_BODY_SECONDS):
+            while len(body) < _MAX_ERROR_BYTES and (chunk := await response.content.readany()):
+                body += chunk
+    return classify(
+        as_object(as_object(parse_object(bytes(body))).get("error")),
+        status=response.status,
+        retry_after=response.headers.get("Retry-After"),
+    )

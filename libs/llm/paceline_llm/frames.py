@@ -1,0 +1,67 @@
+"""Turns a response body into JSON frames, whether it is an event stream or one piece."""
+
+from collections.abc import Iterator
+
+from paceline_llm.errors import Failure, ProviderError
+from paceline_llm.wire import JsonObject, parse_object
+
+# One line of a stream, or a whole answer in one piece. aiohttp's own line reader gives up
+# far earlier than real frames do.
+MAX_FRAME_BYTES = 4 * 1024 * 1024
+
+
+class FrameReader:
+    """Tells the two forms apart by their first byte, since servers mislabel both."""
+
+    def __init__(self) -> None:
+        self.ended = False
+        self._first_byte = b""
+        self._saw_a_frame = False
+        # Bytes, not text: a read can end in the middle of a character.
+        self._pending = bytearray()
+
+    def feed(self, chunk: bytes) -> Iterator[JsonObject]:
+        self._first_byte = self._first_byte or chunk.lstrip()[:1]
+        if not self._first_byte:
+            return
+        self._pending += chunk
+        if len(self._pending) > MAX_FRAME_BYTES:
+            raise ProviderError(Failure.MALFORMED)
+        if self._first_byte == b"{" or b"\n" not in chunk:
+            return
+        *lines, self._pending = self._pending.split(b"\n")
+        for line in lines:
+            data = _data_in(line)
+            if data == b"[DONE]":
+                self.ended = True
+                return
+            if data:
+                self._saw_a_frame = True
+                yield _parse(data)
+
+    def finish(self) -> Iterator[JsonObject]:
+        """Reads what is left once the body is over."""
+        if not self._first_byte:
+            raise ProviderError(Failure.EMPTY)
+        if self._first_byte == b"{":
+            self.ended = True
+            yield _parse(bytes(self._pending))
+            return
+        data = _data_in(self._pending)
+        self.ended = data == b"[DONE]"
+        if frame := parse_object(data):
+            yield frame
+        elif not self._saw_a_frame and self._first_byte not in b":d":
+            raise ProviderError(Failure.MALFORMED)
+
+
+def _data_in(line: bytearray) -> bytes:
+    return bytes(line[5:]).strip() if line.startswith(b"data:") else b""
+
+
+def _parse(data: bytes) -> JsonObject:
+    frame = parse_object(data)
+    if frame is None:
+        # Skipping it could leave a hole in an answer that then passes for whole.
+        raise ProviderError(Failure.MALFORMED)
+    return frame

@@ -1,0 +1,52 @@
+"""What a caller asks of a model, in no provider's dialect.
+
+Prompts and answers hold health data, so they are left out of every repr.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: str
+    content: str = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class JsonSchema:
+    """Sent as a strict schema: closed objects, every key required."""
+
+    name: str
+    schema: Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    name: str
+    description: str
+    parameters: Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    """`arguments` is the model's JSON text, not yet parsed or checked."""
+
+    name: str
+    arguments: str = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class ChatRequest:
+    model: str
+    messages: Sequence[Message]
+    # Required, because OpenRouter otherwise reserves the model's maximum and answers 402
+    # to an account that could have paid for the real answer.
+    max_tokens: int
+    timeout_seconds: float
+    fallback_model: str | None = None
+    schema: JsonSchema | None = None
+    tools: Sequence[Tool] = ()
+    reasoning_effort: str | None = None
+    trace_id: str | None = None
