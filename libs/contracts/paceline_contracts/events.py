@@ -11,6 +11,9 @@ from paceline_contracts.wire import Wire
 class Event(Wire):
     subject: ClassVar[str]
 
+    def log_fields(self) -> dict[str, object]:
+        return self.model_dump(mode="json", include={"job_id", "generation_id", "block"})
+
 
 class JobEvent(Event):
     job_id: UUID

@@ -59,5 +59,7 @@ def _moment(value: object) -> date | datetime:
 Int = Annotated[int, Strict(), BeforeValidator(_whole)]
 Number = Annotated[float, Strict()]
 # A date stays a date and a timestamp a timestamp: they count a plan's weeks differently.
-Moment = Annotated[Annotated[datetime, Strict()] | Annotated[date, Strict()], BeforeValidator(_moment)]
+Moment = Annotated[
+    Annotated[datetime, Strict()] | Annotated[date, Strict()], BeforeValidator(_moment)
+]
 ANY_SPELLING = BeforeValidator(_keyword)

@@ -1,0 +1,1 @@
+"""Postgres: the tables, their migrations, and the outbox through which changes are announced."""

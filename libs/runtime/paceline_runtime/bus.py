@@ -1,0 +1,102 @@
+"""The connection to NATS: asking another service, and nudging whoever is listening."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from typing import Any
+
+import nats.errors
+from nats.aio.client import Client
+from nats.aio.msg import Msg
+
+from paceline_contracts.errors import Refusal, Refused, Unavailable, refused
+from paceline_contracts.rpc import REFUSED_HEADER, Endpoint, Reply, Request
+from paceline_runtime.logs import log
+from paceline_runtime.settings import ServiceSettings, comma_separated
+
+# A healthy service answers in milliseconds; this only bounds the wait for a frozen one.
+REPLY_TIMEOUT_SECONDS = 5
+
+
+def connection_options(name: str, settings: ServiceSettings) -> dict[str, Any]:
+    last_problem = ""
+
+    async def on_error(error: Exception) -> None:
+        # Reconnecting fails twice a second for as long as an outage lasts.
+        nonlocal last_problem
+        problem = "refused the login" if "uthoriz" in str(error) else "cannot be reached"
+        if problem != last_problem:
+            log.warning(f"NATS {problem}; check PACELINE_NATS_URL", error=error)
+        last_problem = problem
+
+    async def on_disconnect() -> None:
+        nonlocal last_problem
+        last_problem = ""
+
+    return {
+        "servers": comma_separated(settings.nats_url),
+        "name": f"paceline-{name}",
+        # A client that has run out of attempts stays alive and useless.
+        "max_reconnect_attempts": -1,
+        "reconnect_time_wait": 0.5,
+        "ping_interval": 5,
+        "error_cb": on_error,
+        "disconnected_cb": on_disconnect,
+    }
+
+
+@contextmanager
+def needing_nats() -> Iterator[None]:
+    try:
+        yield
+    except (nats.errors.Error, TimeoutError) as error:
+        raise Unavailable("NATS") from error
+
+
+class Bus:
+    def __init__(self, client: Client) -> None:
+        self.client = client
+
+    async def ready(self) -> None:
+        # While it reconnects, the client buffers what it is given and lets the caller time out.
+        if not self.client.is_connected:
+            raise Unavailable("NATS")
+
+    async def ask(
+        self,
+        endpoint: Endpoint[Request, Reply],
+        request: Request,
+        *,
+        within: float = REPLY_TIMEOUT_SECONDS,
+    ) -> Reply:
+        await self.ready()
+        try:
+            reply = await self.client.request(endpoint.subject, request.to_json(), timeout=within)
+        except nats.errors.MaxPayloadError:
+            raise refused(413, "The body is larger than this server's NATS can carry.") from None
+        except nats.errors.Error as error:
+            raise Unavailable(f"The {endpoint.service} service") from error
+        if reply.headers and REFUSED_HEADER in reply.headers:
+            raise Refused(Refusal.model_validate_json(reply.data))
+        return endpoint.reply.model_validate_json(reply.data)
+
+    async def nudge(self, subject: str) -> None:
+        with suppress(nats.errors.Error):
+            await self.client.publish(subject)
+
+    @asynccontextmanager
+    async def nudges(self, subject: str) -> AsyncIterator[asyncio.Event]:
+        """An event that is set by every message on the subject."""
+        nudged = asyncio.Event()
+
+        async def on_nudge(_message: Msg) -> None:
+            nudged.set()
+
+        await self.ready()
+        with needing_nats():
+            subscription = await self.client.subscribe(subject, cb=on_nudge)
+        try:
+            yield nudged
+        finally:
+            with suppress(nats.errors.Error):
+                await subscription.unsubscribe()

@@ -1,0 +1,69 @@
+"""Listening for HTTP, and the port on which a service tells how it is."""
+
+import os
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from aiohttp import web
+from prometheus_client.aiohttp import make_aiohttp_handler
+
+from paceline_contracts.errors import Unavailable
+from paceline_runtime.settings import ServiceSettings
+
+# Raises Unavailable, naming what the service lacks.
+Ready = Callable[[], Awaitable[None]]
+
+
+@dataclass
+class Health:
+    ready: Ready | None = None
+
+    async def on_health(self, _request: web.Request) -> web.Response:
+        return web.json_response({"status": "healthy"})
+
+    async def on_ready(self, _request: web.Request) -> web.Response:
+        if self.ready is None:
+            return _not_ready("The service is starting or stopping.")
+        try:
+            await self.ready()
+        except Unavailable as error:
+            return _not_ready(error.refusal.message)
+        return web.json_response({"status": "ready"})
+
+
+def _not_ready(message: str) -> web.Response:
+    return web.json_response({"status": "not ready", "message": message}, status=503)
+
+
+@asynccontextmanager
+async def serving_health(settings: ServiceSettings) -> AsyncIterator[Health]:
+    health = Health()
+    if settings.metrics_port is None:
+        yield health
+        return
+    app = web.Application()
+    app.router.add_get("/health", health.on_health)
+    app.router.add_get("/ready", health.on_ready)
+    app.router.add_get("/metrics", make_aiohttp_handler())
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
+    async with listening(runner, settings.host, settings.metrics_port, "PACELINE_METRICS_PORT"):
+        yield health
+
+
+@asynccontextmanager
+async def listening(
+    runner: web.AppRunner, host: str, port: int, port_variable: str
+) -> AsyncIterator[None]:
+    await runner.setup()
+    try:
+        try:
+            await web.TCPSite(runner, host, port, backlog=2048).start()
+        except OSError as error:
+            reason = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+            raise SystemExit(
+                f"Cannot listen on {host}:{port} (PACELINE_HOST, {port_variable}): {reason}"
+            ) from None
+        yield
+    finally:
+        await runner.cleanup()

@@ -1,0 +1,72 @@
+"""Answering other services' requests."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Self
+
+import nats.errors
+from nats.aio.msg import Msg
+from nats.aio.subscription import Subscription
+from pydantic import ValidationError
+
+from paceline_contracts.errors import UNEXPECTED, Refusal, Refused, Unavailable
+from paceline_contracts.rpc import REFUSED_HEADER, Endpoint, Reply, Request
+from paceline_runtime.bus import Bus
+from paceline_runtime.garbage import set_aside
+from paceline_runtime.process import report_failure
+
+# Past this, a request would wait longer than its sender does.
+MAX_REQUESTS_AT_ONCE = 2_000
+
+
+class Responder:
+    """Runs each request in a task of its own, and on leaving answers all that it has taken."""
+
+    def __init__(self, bus: Bus) -> None:
+        self._bus = bus
+        self._subscriptions: list[Subscription] = []
+        self._answering: set[asyncio.Task[None]] = set()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        if self._bus.client.is_connected:
+            with suppress(nats.errors.Error):
+                await asyncio.gather(*(each.drain() for each in self._subscriptions))
+        await asyncio.gather(*self._answering)
+
+    async def answer(
+        self, endpoint: Endpoint[Request, Reply], handler: Callable[[Request], Awaitable[Reply]]
+    ) -> None:
+        async def reply_to(message: Msg) -> Reply | Refusal:
+            if len(self._answering) > MAX_REQUESTS_AT_ONCE:
+                return Unavailable(f"The {endpoint.service} service").refusal
+            try:
+                request = endpoint.request.model_validate_json(message.data)
+            except ValidationError:
+                set_aside(message)
+                return UNEXPECTED
+            try:
+                return await handler(request)
+            except Exception as error:
+                if not isinstance(error, Refused) or isinstance(error, Unavailable):
+                    report_failure(endpoint.subject, error)
+                return error.refusal if isinstance(error, Refused) else UNEXPECTED
+
+        async def respond(message: Msg) -> None:
+            reply = await reply_to(message)
+            headers = {REFUSED_HEADER: "1"} if isinstance(reply, Refusal) else None
+            if message.reply:
+                with suppress(nats.errors.Error):
+                    await self._bus.client.publish(message.reply, reply.to_json(), headers=headers)
+
+        async def on_request(message: Msg) -> None:
+            task = asyncio.create_task(respond(message))
+            self._answering.add(task)
+            task.add_done_callback(self._answering.discard)
+
+        self._subscriptions.append(
+            await self._bus.client.subscribe(endpoint.subject, endpoint.service, on_request)
+        )

@@ -1,0 +1,3 @@
+from paceline_store.migrate import main
+
+main()

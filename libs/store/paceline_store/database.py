@@ -1,0 +1,138 @@
+"""Connections and transactions. Postgres being away is always an `Unavailable`."""
+
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+from uuid import UUID, uuid4
+
+import asyncpg
+from pydantic import Field, SecretStr, field_validator
+from pydantic_core import from_json, to_json
+from sqlalchemy import CursorResult, Executable, event, exc, insert, select
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+from sqlalchemy.pool import ConnectionPoolEntry
+
+from paceline_contracts.errors import Unavailable
+from paceline_contracts.events import Event
+from paceline_runtime.settings import ServiceSettings, check_url
+from paceline_store.tables import outbox
+
+CONNECT_SECONDS = 3
+STATEMENT_SECONDS = 20
+# Connection, rollback to retry, out of resources, shutdown, and a standby that cannot write.
+_PASSING_STATES = ("08", "40", "53", "57", "25006", "25P03")
+
+
+class StoreSettings(ServiceSettings):
+    database_url: SecretStr
+    database_connections: Annotated[int, Field(ge=1, le=1_000)] = 8
+
+    @field_validator("database_url")
+    @classmethod
+    def _postgres_url(cls, url: SecretStr) -> SecretStr:
+        check_url(url.get_secret_value(), "postgresql", "postgres")
+        return url
+
+
+@dataclass(frozen=True)
+class Letter:
+    """An outbox row."""
+
+    id: UUID
+    subject: str
+    payload: str
+
+
+@dataclass
+class Transaction:
+    connection: AsyncConnection
+    letters: list[Letter] = field(default_factory=list)
+    nudges: set[str] = field(default_factory=set)
+
+    async def execute(self, statement: Executable) -> CursorResult[Any]:
+        return await self.connection.execute(statement)
+
+    def announce(self, event: Event) -> None:
+        """The event is committed with the transaction, and published right after it."""
+        self.letters.append(Letter(uuid4(), event.subject, event.to_json().decode()))
+
+    def nudge(self, subject: str) -> None:
+        """Sent once after the commit, and not missed if it is lost."""
+        self.nudges.add(subject)
+
+
+def create_engine(settings: StoreSettings, *, statement_seconds: float | None) -> AsyncEngine:
+    async def connect() -> Any:
+        # asyncpg reads the URL itself, so libpq's options, such as sslmode, work.
+        try:
+            return await asyncpg.connect(
+                settings.database_url.get_secret_value(),
+                timeout=CONNECT_SECONDS,
+                command_timeout=statement_seconds,
+            )
+        except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
+            raise Unavailable("Postgres") from error
+
+    engine = create_async_engine(
+        "postgresql+asyncpg://",
+        async_creator=connect,
+        pool_size=settings.database_connections,
+        max_overflow=0,
+        pool_timeout=STATEMENT_SECONDS,
+        hide_parameters=True,
+        json_serializer=lambda value: to_json(value).decode(),
+        json_deserializer=from_json,
+    )
+
+    @event.listens_for(engine.sync_engine, "checkout")
+    def replace_if_closed(_dbapi: object, entry: ConnectionPoolEntry, _proxy: object) -> None:
+        # The driver already knows of a connection that the server closed; no ping is needed.
+        if entry.driver_connection and entry.driver_connection.is_closed():
+            raise exc.DisconnectionError
+
+    return engine
+
+
+@contextmanager
+def needing_postgres() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, exc.TimeoutError, asyncpg.InterfaceError) as error:
+        raise Unavailable("Postgres") from error
+    except exc.DBAPIError as error:
+        state = getattr(error.orig, "sqlstate", None) or ""
+        if error.connection_invalidated or state.startswith(_PASSING_STATES):
+            raise Unavailable("Postgres") from error
+        if state == asyncpg.UndefinedTableError.sqlstate:
+            raise Unavailable("The schema (run `paceline migrate`)") from error
+        raise
+
+
+class Database:
+    def __init__(self, settings: StoreSettings, after_commit: Callable[[Transaction], None]):
+        self._engine = create_engine(settings, statement_seconds=STATEMENT_SECONDS)
+        self._autocommit = self._engine.execution_options(isolation_level="AUTOCOMMIT")
+        self._after_commit = after_commit
+
+    async def execute(self, statement: Executable) -> CursorResult[Any]:
+        """One statement, committed by itself."""
+        with needing_postgres():
+            async with self._autocommit.connect() as connection:
+                return await connection.execute(statement)
+
+    @asynccontextmanager
+    async def begin(self) -> AsyncIterator[Transaction]:
+        with needing_postgres():
+            async with self._engine.begin() as connection:
+                tx = Transaction(connection)
+                yield tx
+                if tx.letters:
+                    await connection.execute(insert(outbox), [vars(each) for each in tx.letters])
+        self._after_commit(tx)
+
+    async def ready(self) -> None:
+        await self.execute(select(outbox.c.id).limit(0))
+
+    async def close(self) -> None:
+        await self._engine.dispose()

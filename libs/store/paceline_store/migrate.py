@@ -1,0 +1,67 @@
+"""Bringing the schema and the streams up to date."""
+
+import asyncio
+
+import nats
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import Connection, func, select
+
+from paceline_contracts.errors import Unavailable
+from paceline_runtime.bus import needing_nats
+from paceline_runtime.logs import configure_logs
+from paceline_runtime.settings import comma_separated, load
+from paceline_runtime.streams import declare_streams
+from paceline_store.database import StoreSettings, create_engine, needing_postgres
+
+# Two-number advisory locks cannot collide with the one-number locks taken on users.
+_MIGRATION_LOCK = (0x70616365, 1)
+
+
+def main() -> None:
+    settings = load(StoreSettings)
+    configure_logs("migrate", settings.log_level)
+    for step, variable in (
+        (migrate_schema, "PACELINE_DATABASE_URL"),
+        (migrate_streams, "PACELINE_NATS_URL, and that the server runs with JetStream"),
+    ):
+        try:
+            asyncio.run(step(settings))
+        except Unavailable as error:
+            cause = type(error.__cause__).__name__
+            raise SystemExit(f"Could not migrate ({cause}). Check {variable}.") from None
+    print("The schema and the streams are up to date.")
+
+
+async def migrate_schema(settings: StoreSettings) -> None:
+    engine = create_engine(settings, statement_seconds=None)
+    try:
+        with needing_postgres():
+            async with engine.begin() as connection:
+                await connection.execute(select(func.pg_advisory_xact_lock(*_MIGRATION_LOCK)))
+                await connection.run_sync(_upgrade)
+    finally:
+        await engine.dispose()
+
+
+def _upgrade(connection: Connection) -> None:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", "paceline_store:migrations")
+    command.upgrade(config, "head")
+
+
+async def migrate_streams(settings: StoreSettings) -> None:
+    async def keep_quiet(_error: Exception) -> None:
+        """The failure that matters is raised."""
+
+    with needing_nats():
+        client = await nats.connect(
+            comma_separated(settings.nats_url),
+            max_reconnect_attempts=2,
+            reconnect_time_wait=1,
+            error_cb=keep_quiet,
+        )
+        try:
+            await declare_streams(client.jetstream(), settings)
+        finally:
+            await client.close()

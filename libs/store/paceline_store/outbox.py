@@ -1,0 +1,87 @@
+"""Publishing what transactions announced: at once, and again for whatever a crash left behind."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+
+from sqlalchemy import any_, delete, literal, select
+from sqlalchemy.dialects.postgresql import ARRAY
+
+from paceline_contracts.errors import Unavailable
+from paceline_runtime.bus import Bus
+from paceline_runtime.process import in_background, repeat, report_failure
+from paceline_store.database import Database, Letter, StoreSettings, Transaction
+from paceline_store.tables import outbox, seconds_from_now
+
+BATCH = 500
+PUBLISH_SECONDS = 2
+
+
+@asynccontextmanager
+async def open_database(settings: StoreSettings, bus: Bus) -> AsyncIterator[Database]:
+    relay = _Relay(settings, bus)
+    try:
+        async with in_background(repeat(relay.publish_leftovers, every=relay.patience)):
+            yield relay.database
+        await asyncio.gather(*relay.sending)
+    finally:
+        await relay.database.close()
+
+
+class _Relay:
+    def __init__(self, settings: StoreSettings, bus: Bus) -> None:
+        self.database = Database(settings, self._send_soon)
+        self.patience = settings.lease_seconds / 5
+        self.sending: set[asyncio.Task[None]] = set()
+        self._bus = bus
+        self._jetstream = bus.client.jetstream(timeout=PUBLISH_SECONDS)
+
+    async def publish_leftovers(self) -> None:
+        # No lock: if two replicas take the same row, JetStream drops the second by its id.
+        while True:
+            rows = await self.database.execute(
+                select(outbox.c.id, outbox.c.subject, outbox.c.payload)
+                .where(outbox.c.created_at < seconds_from_now(-self.patience))
+                .order_by(outbox.c.created_at)
+                .limit(BATCH)
+            )
+            letters = [Letter(*row) for row in rows]
+            await self._publish(letters)
+            if len(letters) < BATCH:
+                return
+
+    def _send_soon(self, tx: Transaction) -> None:
+        # The change is safe in Postgres, so whoever made it need not wait for NATS.
+        if tx.letters or tx.nudges:
+            task = asyncio.create_task(self._send(tx))
+            self.sending.add(task)
+            task.add_done_callback(self.sending.discard)
+
+    async def _send(self, tx: Transaction) -> None:
+        try:
+            for subject in tx.nudges:
+                await self._bus.nudge(subject)
+            await self._publish(tx.letters)
+        except Exception as error:
+            report_failure("outbox", error)
+
+    async def _publish(self, letters: Sequence[Letter]) -> None:
+        if not letters:
+            return
+        await self._bus.ready()
+        acks = await asyncio.gather(
+            *(
+                self._jetstream.publish(
+                    letter.subject, letter.payload.encode(), headers={"Nats-Msg-Id": str(letter.id)}
+                )
+                for letter in letters
+            ),
+            return_exceptions=True,
+        )
+        errors = [ack for ack in acks if isinstance(ack, BaseException)]
+        sent = [letter.id for letter, ack in zip(letters, acks, strict=True) if ack not in errors]
+        if sent:
+            ids = literal(sent, ARRAY(outbox.c.id.type))
+            await self.database.execute(delete(outbox).where(outbox.c.id == any_(ids)))
+        if errors:
+            raise Unavailable("JetStream") from errors[0]
