@@ -1,0 +1,70 @@
+"""The data folder: its lock, and the keys kept in it."""
+
+import fcntl
+import os
+import secrets
+import shlex
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from paceline_stack.errors import StackError
+from paceline_stack.process import open_private
+
+KEYS_FILE = "keys.env"
+CONNECTION_FILE = "connection.env"
+KEY_NAMES = (
+    "PACELINE_APP_KEY",
+    "PACELINE_ADMIN_KEY",
+    "PACELINE_POSTGRES_PASSWORD",
+    "PACELINE_NATS_PASSWORD",
+)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Create the folder and keep other launchers out. The lock dies with its holder."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with open(folder / "lock", "a", opener=open_private) as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise StackError(
+                f"Paceline is already running on {folder}. "
+                "Stop it first, or choose another folder with --data-dir."
+            ) from None
+        yield
+
+
+def load_keys(folder: Path) -> dict[str, str]:
+    """The folder's keys and passwords, generating those it does not have yet."""
+    path = folder / KEYS_FILE
+    lines = path.read_text().splitlines() if path.exists() else []
+    pairs = (line.partition("=") for line in lines)
+    saved = {name.strip(): value.strip() for name, _, value in pairs if value.strip()}
+    keys = {name: saved.get(name) or secrets.token_hex(24) for name in KEY_NAMES}
+    if not keys.keys() <= saved.keys():
+        write_private(path, "".join(f"{name}={value}\n" for name, value in keys.items()))
+    return keys
+
+
+@contextmanager
+def published(folder: Path, variables: Mapping[str, str]) -> Iterator[None]:
+    """Tell other shells how to reach the stack, for as long as that is true."""
+    path = folder / CONNECTION_FILE
+    lines = (f"export {name}={shlex.quote(value)}\n" for name, value in variables.items())
+    write_private(path, "".join(lines))
+    try:
+        yield
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def write_private(path: Path, text: str) -> None:
+    # Whole or not at all: half a key file would lock the owner out of their own database.
+    draft = path.with_suffix(".draft")
+    with open(draft, "w", opener=open_private) as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)

@@ -1,0 +1,37 @@
+"""The system's nats-server, run as a child."""
+
+import shutil
+
+from paceline_stack.errors import StackError
+from paceline_stack.ports import LOOPBACK, free_port, greets_with
+from paceline_stack.process import Command, Process
+from paceline_stack.programs import NATS, installed
+from paceline_stack.servers import NATS_CONFIG, Site, nats_url
+
+
+class LocalNats(Process):
+    def __init__(self, site: Site) -> None:
+        self._port = free_port()
+        self._store = site.folder / "nats"
+        self.url = nats_url(site.nats_password, self._port)
+        program = next(iter(installed(NATS).values()))
+        command = Command(
+            [program, "-c", NATS_CONFIG, "-a", LOOPBACK, "-p", str(self._port), "-sd", self._store],
+            env={**site.env, "NATS_QUOTED_PASSWORD": f'"{site.nats_password}"'},
+            cwd=site.folder,
+        )
+        super().__init__("nats", command, site.supervisor)
+
+    def is_ready(self) -> bool:
+        return greets_with(self._port, b"INFO")
+
+    def stop(self) -> None:
+        self.terminate()
+        self.exits_within(30)
+        self.kill()
+
+    def wipe(self) -> None:
+        if self.running:
+            raise StackError("Stop NATS before wiping its store.")
+        if self._store.exists():
+            shutil.rmtree(self._store)

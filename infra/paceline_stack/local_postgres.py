@@ -1,0 +1,144 @@
+"""The system's Postgres, run as a child on a cluster of the stack's own."""
+
+import os
+import pwd
+import shutil
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from paceline_stack.errors import StackError
+from paceline_stack.folder import write_private
+from paceline_stack.ports import LOOPBACK, free_port
+from paceline_stack.process import Command, Process
+from paceline_stack.programs import POSTGRES, installed
+from paceline_stack.servers import MAX_CONNECTIONS, USER, Site, postgres_url
+
+
+@dataclass(frozen=True)
+class Home:
+    """The folder that holds the cluster, and how Postgres's programs get to it."""
+
+    path: Path
+    seen_as: Path
+    user: int | None = None
+    group: int | None = None
+    descriptors: tuple[int, ...] = ()
+
+
+@contextmanager
+def postgres_home(path: Path) -> Iterator[Home]:
+    path.mkdir(mode=0o700, exist_ok=True)
+    if os.geteuid() != 0:
+        yield Home(path, seen_as=path)
+        return
+    # Postgres refuses to run as root, and another user cannot walk down to a folder under
+    # /root. A descriptor opened by root lets it in with no folder above being opened up.
+    if path.stat().st_uid == 0:
+        account = _unprivileged_account()
+        os.chown(path, account.pw_uid, account.pw_gid)
+    owner = path.stat()
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        seen_as = Path(f"/proc/self/fd/{descriptor}")
+        yield Home(path, seen_as, owner.st_uid, owner.st_gid, (descriptor,))
+    finally:
+        os.close(descriptor)
+
+
+class LocalPostgres(Process):
+    def __init__(self, site: Site, home: Home) -> None:
+        port = free_port()
+        self.url = postgres_url(site.postgres_password, port)
+        self._site = site
+        self._home = home
+        self._cluster = home.path / "cluster"
+        self._program = _program_for(self._cluster)
+        settings = {
+            "listen_addresses": LOOPBACK,
+            "port": port,
+            "unix_socket_directories": "",
+            "max_connections": MAX_CONNECTIONS,
+        }
+        command = Command(
+            [
+                self._program,
+                *("-D", home.seen_as / self._cluster.name),
+                *(f"--{name}={value}" for name, value in settings.items()),
+            ],
+            # On macOS, Postgres aborts at start unless the environment names a valid locale.
+            env={**site.env, "LC_ALL": "C"},
+            cwd=Path("/"),
+            # As abrupt as SIGKILL, but the server takes its workers and shared memory with it.
+            last_signal=signal.SIGQUIT,
+            user=home.user,
+            group=home.group,
+            pass_fds=home.descriptors,
+        )
+        super().__init__("postgres", command, site.supervisor)
+
+    def create_cluster_if_missing(self) -> None:
+        if self._cluster.exists():
+            return
+        home = self._home
+        # Built under another name, so that an interrupted first start leaves no half a cluster.
+        draft = home.path / "draft"
+        shutil.rmtree(draft, ignore_errors=True)
+        password = home.path / "password"
+        write_private(password, self._site.postgres_password)
+        if home.user is not None:
+            os.chown(password, home.user, -1)
+        initdb = [
+            str(self._program.with_name("initdb")),
+            f"--pgdata={home.seen_as / draft.name}",
+            f"--username={USER}",
+            f"--pwfile={home.seen_as / password.name}",
+            "--auth=scram-sha-256",
+            "--encoding=UTF8",
+            "--locale=C",
+            # Skips flushing the empty cluster only. The server still flushes every commit.
+            *(["--no-sync"] if self._site.throwaway else []),
+        ]
+        try:
+            Process("initdb", replace(self._command, argv=initdb), self._site.supervisor).run()
+        finally:
+            password.unlink()
+        draft.rename(self._cluster)
+
+    def is_ready(self) -> bool:
+        # The same lines that pg_ctl waits for. The id tells this run's file from a crashed one's.
+        try:
+            lines = (self._cluster / "postmaster.pid").read_text().splitlines()
+        except FileNotFoundError:
+            return False
+        return len(lines) > 7 and (lines[0], lines[7].strip()) == (str(self.pid), "ready")
+
+    def stop(self) -> None:
+        # SIGTERM would wait for every client to leave of its own accord.
+        self.send(signal.SIGINT)
+        self.exits_within(60)
+        self.kill()
+
+
+def _unprivileged_account() -> pwd.struct_passwd:
+    try:
+        return pwd.getpwnam("postgres")
+    except KeyError:
+        return pwd.getpwnam("nobody")
+
+
+def _program_for(cluster: Path) -> Path:
+    """A cluster can be opened only by the major version that made it."""
+    builds = installed(POSTGRES)
+    if not cluster.exists():
+        return next(iter(builds.values()))
+    major = int((cluster / "PG_VERSION").read_text())
+    for version, program in builds.items():
+        if version[0] == major:
+            return program
+    raise StackError(
+        f"The data in {cluster} belongs to Postgres {major}, which is not installed. "
+        "Install that version, or convert the data with pg_upgrade."
+    )

@@ -1,0 +1,29 @@
+"""NATS and Postgres from the system's own builds."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from paceline_stack.local_nats import LocalNats
+from paceline_stack.local_postgres import LocalPostgres, postgres_home
+from paceline_stack.process import until_ready
+from paceline_stack.programs import NATS, POSTGRES, ensure_installed
+from paceline_stack.servers import Broker, Server, Site
+
+
+@contextmanager
+def local_servers(site: Site) -> Iterator[tuple[Broker, Server]]:
+    ensure_installed([NATS, POSTGRES], site.say)
+    site.say("Starting NATS and Postgres")
+    with postgres_home(site.folder / "postgres") as home:
+        nats, postgres = LocalNats(site), LocalPostgres(site, home)
+        nats.launch()
+        postgres.create_cluster_if_missing()
+        postgres.launch()
+        until_ready([nats, postgres])
+        try:
+            yield nats, postgres
+        finally:
+            # Whatever is still running after this, the supervisor kills.
+            if not site.throwaway:
+                nats.stop()
+                postgres.stop()

@@ -1,0 +1,200 @@
+"""One child process: started, awaited, signalled, and never left behind."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from paceline_stack.errors import StackError
+from paceline_stack.reaper import Reaper
+
+# A start takes a few seconds. This is for a loaded machine, or Postgres replaying its log.
+START_TIMEOUT_SECONDS = 90
+POLL_SECONDS = 0.02
+TAIL_LINES = 20
+
+
+@dataclass(frozen=True)
+class Command:
+    argv: Sequence[str | Path]
+    env: Mapping[str, str]
+    cwd: Path
+    # The signal that ends it at once.
+    last_signal: signal.Signals = signal.SIGKILL
+    user: int | None = None
+    group: int | None = None
+    pass_fds: Sequence[int] = ()
+
+
+class Supervisor:
+    """What a stack's processes share: a folder of logs, and an end."""
+
+    def __init__(self, logs: Path, reaper: Reaper) -> None:
+        self.logs = logs
+        self.reaper = reaper
+        self.processes: list[Process] = []
+
+    def kill_all(self) -> None:
+        for process in reversed(self.processes):
+            process.kill()
+
+
+class Process:
+    """A command that can run many times in a row, always writing to the same log."""
+
+    def __init__(self, name: str, command: Command, supervisor: Supervisor) -> None:
+        self.name = name
+        self.log_path = supervisor.logs / f"{name}.log"
+        self._command = command
+        self._reaper = supervisor.reaper
+        self._child: subprocess.Popen[bytes] | None = None
+        self._watched = False
+        self._log_start = self._run_start = self._log_size()
+        supervisor.processes.append(self)
+
+    @property
+    def pid(self) -> int:
+        return self._started().pid
+
+    @property
+    def running(self) -> bool:
+        if self._child is None:
+            return False
+        if self._child.poll() is None:
+            return True
+        if self._watched:
+            self._watched = False
+            self._reaper.forget(self._child.pid)
+        return False
+
+    def is_ready(self) -> bool:
+        """Whether it takes work. Servers and services each have their own way to tell."""
+        return self.running
+
+    def start(self) -> None:
+        """Start it, or start it again, and wait until it is ready."""
+        self.launch()
+        until_ready([self])
+
+    def launch(self) -> None:
+        """Start it without waiting."""
+        if self.running:
+            raise StackError(f"{self.name} is already running.")
+        command = self._command
+        self._run_start = self._log_size()
+        try:
+            with open(self.log_path, "ab", opener=open_private) as log:
+                self._child = subprocess.Popen(
+                    command.argv,
+                    env=command.env,
+                    cwd=command.cwd,
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                    user=command.user,
+                    group=command.group,
+                    extra_groups=None if command.user is None else [],
+                    pass_fds=command.pass_fds,
+                    umask=0o077,
+                    # Ctrl-C must reach the launcher alone, which then stops things in order.
+                    start_new_session=True,
+                )
+        except OSError as error:
+            raise StackError(f"{self.name} could not be started: {error}") from error
+        self._reaper.watch(self._child.pid, command.last_signal)
+        self._watched = True
+
+    def run(self) -> None:
+        """Run a command that does one job and exits."""
+        self.launch()
+        if self.wait(START_TIMEOUT_SECONDS) != 0:
+            raise StackError(self.obituary())
+
+    def wait(self, timeout: float | None = None) -> int:
+        """Wait for its exit, and return its status: minus the signal, if one ended it."""
+        child = self._started()
+        if not self.exits_within(timeout):
+            raise StackError(self._with_log(f"{self.name} is still running after {timeout:g} s."))
+        return child.returncode
+
+    def exits_within(self, seconds: float | None) -> bool:
+        if self._child is not None:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self._child.wait(seconds)
+        return not self.running
+
+    def terminate(self) -> None:
+        """Send SIGTERM and return, so that the caller can watch the work in flight finish."""
+        self.send(signal.SIGTERM)
+
+    def kill(self) -> None:
+        """End it at once, as a crash would, and return when it is gone."""
+        self.send(self._command.last_signal)
+        self.resume()
+        if not self.exits_within(10):
+            self.send(signal.SIGKILL)
+            self.wait()
+
+    def freeze(self) -> None:
+        self.send(signal.SIGSTOP)
+
+    def resume(self) -> None:
+        self.send(signal.SIGCONT)
+
+    def send(self, signal_number: signal.Signals) -> None:
+        if self.running:
+            # It may have exited just now, which macOS reports as a lack of permission.
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.pid, signal_number)
+
+    def log(self) -> str:
+        """All that it has written since the stack started."""
+        return self._log_from(self._log_start)
+
+    def obituary(self) -> str:
+        """How it ended, and its last words."""
+        status = self._started().returncode
+        end = f"exited with status {status}" if status >= 0 else f"was ended by signal {-status}"
+        return self._with_log(f"{self.name} {end}.")
+
+    def _with_log(self, message: str) -> str:
+        tail = self._log_from(self._run_start).splitlines()[-TAIL_LINES:]
+        return "\n  ".join([f"{message} Its log ends:", *tail]) if tail else message
+
+    def _log_from(self, offset: int) -> str:
+        if self._log_size() <= offset:
+            return ""
+        with self.log_path.open("rb") as log:
+            log.seek(offset)
+            return log.read().decode(errors="replace")
+
+    def _log_size(self) -> int:
+        return self.log_path.stat().st_size if self.log_path.exists() else 0
+
+    def _started(self) -> subprocess.Popen[bytes]:
+        if self._child is None:
+            raise StackError(f"{self.name} has not been started.")
+        return self._child
+
+
+def until_ready(processes: Sequence[Process]) -> None:
+    """Wait for all of them, and fail as soon as any one exits."""
+    deadline = time.monotonic() + START_TIMEOUT_SECONDS
+    for awaited in processes:
+        while not awaited.is_ready():
+            for process in processes:
+                if not process.running:
+                    raise StackError(process.obituary())
+            if time.monotonic() > deadline:
+                late = f"{awaited.name} was not ready after {START_TIMEOUT_SECONDS} s."
+                raise StackError(awaited._with_log(late))
+            time.sleep(POLL_SECONDS)
+
+
+def open_private(path: str, flags: int) -> int:
+    """An `opener` for files that only their owner may read."""
+    return os.open(path, flags, 0o600)

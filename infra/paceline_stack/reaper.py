@@ -1,0 +1,84 @@
+"""Ends a stack's processes when the launcher dies without a chance to do so itself.
+
+This file also runs as a script, in a process of its own. It reads from a pipe that only the
+launcher holds, so the pipe's end means the launcher's end, whatever caused it. Linux's
+parent-death signal would not do: it fires when the *thread* that started a child exits.
+"""
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+PATIENCE_SECONDS = 5
+
+
+class Reaper:
+    """The launcher's end of the pipe."""
+
+    def __init__(self, *, erase: Path | None) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-I", "-S", __file__, *([str(erase)] if erase else [])],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            bufsize=0,
+            start_new_session=True,
+        )
+
+    def watch(self, pid: int, last_signal: signal.Signals) -> None:
+        self._tell(f"{pid} {last_signal.value}\n")
+
+    def forget(self, pid: int) -> None:
+        """Called once a child is collected, after which its id may go to a stranger."""
+        self._tell(f"{pid} 0\n")
+
+    def dismiss(self) -> None:
+        # An empty line, because a fork of the launcher could be keeping the pipe open.
+        self._process.communicate(b"\n")
+
+    def _tell(self, line: str) -> None:
+        assert self._process.stdin is not None
+        # Losing the safety net is no reason to bring down a working stack.
+        with contextlib.suppress(BrokenPipeError):
+            self._process.stdin.write(line.encode())
+
+
+def _last_signals(lines: Iterable[str]) -> dict[int, int]:
+    watched: dict[int, int] = {}
+    for line in lines:
+        if not line.strip():
+            break
+        pid, last_signal = map(int, line.split())
+        watched[pid] = last_signal
+    return {pid: last_signal for pid, last_signal in watched.items() if last_signal}
+
+
+def _reaches(group: int, signal_number: int) -> bool:
+    try:
+        os.killpg(group, signal_number)
+    except OSError:
+        return False
+    return True
+
+
+def _reap(folders: list[str]) -> None:
+    left = [pid for pid, last in _last_signals(sys.stdin).items() if _reaches(pid, last)]
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while left and time.monotonic() < deadline:
+        time.sleep(0.02)
+        # SIGCONT tells whether the group still exists, and lets a frozen one see its signal.
+        left = [pid for pid in left if _reaches(pid, signal.SIGCONT)]
+    for pid in left:
+        _reaches(pid, signal.SIGKILL)
+    for folder in folders:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    _reap(sys.argv[1:])

@@ -1,0 +1,58 @@
+"""What a stack asks of NATS and Postgres, whoever runs them."""
+
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+from urllib.parse import quote
+
+from paceline_stack.ports import LOOPBACK
+from paceline_stack.process import Supervisor
+
+USER = "paceline"
+# The database that every cluster is born with. The cluster is ours alone, so no other is made.
+DATABASE = "postgres"
+NATS_CONFIG = Path(__file__).with_name("nats.conf")
+# The default of 100 runs out at a few replicas of each service.
+MAX_CONNECTIONS = 300
+
+
+class Server(Protocol):
+    url: str
+
+    def start(self) -> None:
+        """Start on the same port as before, and wait until ready."""
+
+    def stop(self) -> None:
+        """Shut down cleanly, keeping the data."""
+
+
+class Broker(Server, Protocol):
+    def wipe(self) -> None:
+        """Erase the streams and consumers of a stopped server."""
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where a stack's servers are to run."""
+
+    folder: Path
+    throwaway: bool
+    nats_password: str
+    postgres_password: str
+    env: Mapping[str, str]
+    supervisor: Supervisor
+    say: Callable[[str], None]
+
+
+# Provides both servers, ready for use, until the context is left.
+Servers = Callable[[Site], AbstractContextManager[tuple[Broker, Server]]]
+
+
+def nats_url(password: str, port: int) -> str:
+    return f"nats://{USER}:{quote(password, safe='')}@{LOOPBACK}:{port}"
+
+
+def postgres_url(password: str, port: int) -> str:
+    return f"postgresql://{USER}:{quote(password, safe='')}@{LOOPBACK}:{port}/{DATABASE}"

@@ -1,0 +1,97 @@
+"""Paceline's services, what each may know, and the process that runs one."""
+
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from paceline_stack.errors import StackError
+from paceline_stack.ports import LOOPBACK, answers_ok, free_port
+from paceline_stack.process import Command, Process, Supervisor
+
+DATABASE = frozenset({"PACELINE_DATABASE_URL"})
+PROVIDER_KEYS = frozenset({"OPENROUTER_API_KEY", "PACELINE_LLM_API_KEY"})
+CLIENT_KEYS = frozenset({"PACELINE_APP_KEY", "PACELINE_ADMIN_KEY"})
+SERVER_PASSWORDS = frozenset({"PACELINE_POSTGRES_PASSWORD", "PACELINE_NATS_PASSWORD"})
+SECRETS = DATABASE | PROVIDER_KEYS | CLIENT_KEYS | SERVER_PASSWORDS
+
+
+@dataclass(frozen=True)
+class Service:
+    package: str
+    # The secrets that it is given. The others are kept out of its environment.
+    secrets: frozenset[str]
+
+    def environment(self, settings: Mapping[str, str]) -> dict[str, str]:
+        withheld = SECRETS - self.secrets
+        return {name: value for name, value in settings.items() if name not in withheld}
+
+
+GATEWAY = "gateway"
+SERVICES = {
+    GATEWAY: Service("paceline_gateway", CLIENT_KEYS),
+    "planner": Service("paceline_planner", DATABASE | PROVIDER_KEYS),
+    "block-generator": Service("paceline_block_generator", DATABASE | PROVIDER_KEYS),
+}
+MIGRATION = Service("paceline_store", DATABASE)
+
+
+def service_named(name: str) -> Service:
+    if name not in SERVICES:
+        raise StackError(f"There is no service named {name!r}. Choose from {', '.join(SERVICES)}.")
+    return SERVICES[name]
+
+
+def python_module(package: str, *arguments: str, env: Mapping[str, str], cwd: Path) -> Command:
+    # -P: a file that happens to lie in the working folder must not shadow a module.
+    return Command([sys.executable, "-P", "-m", package, *arguments], env=env, cwd=cwd)
+
+
+class Replica(Process):
+    """One process of a service. Its ports stay the same when it is started again."""
+
+    def __init__(
+        self,
+        name: str,
+        service: Service,
+        settings: Mapping[str, str],
+        supervisor: Supervisor,
+    ) -> None:
+        self._metrics_port = free_port()
+        # The origin of /health, /ready and /metrics.
+        self.metrics_url = f"http://{LOOPBACK}:{self._metrics_port}"
+        env = service.environment(settings) | {"PACELINE_METRICS_PORT": str(self._metrics_port)}
+        super().__init__(
+            name, python_module(service.package, env=env, cwd=supervisor.logs), supervisor
+        )
+
+    def is_ready(self) -> bool:
+        return answers_ok(self._metrics_port, "/ready")
+
+
+class Simulator(Process):
+    def __init__(
+        self, tokens_per_second: float, env: Mapping[str, str], supervisor: Supervisor
+    ) -> None:
+        self._port = free_port()
+        self.url = f"http://{LOOPBACK}:{self._port}"
+        command = python_module(
+            "paceline_simulator",
+            *("--port", str(self._port), "--tokens-per-second", str(tokens_per_second)),
+            env=env,
+            cwd=supervisor.logs,
+        )
+        super().__init__("simulator", command, supervisor)
+
+    def is_ready(self) -> bool:
+        return answers_ok(self._port, "/health")
+
+    def stand_in(self, inherited: Mapping[str, str]) -> dict[str, str]:
+        """The same environment, with the simulator where the real provider was."""
+        provider = ("PACELINE_LLM_", "OPENROUTER_")
+        return {
+            **{name: value for name, value in inherited.items() if not name.startswith(provider)},
+            "PACELINE_LLM_BASE_URL": f"{self.url}/v1",
+            "PACELINE_LLM_DIALECT": "openrouter",
+            "PACELINE_LLM_API_KEY": "simulated",
+        }

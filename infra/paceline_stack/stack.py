@@ -1,0 +1,292 @@
+"""The whole stack: started in order, stopped in reverse."""
+
+import os
+import shutil
+import signal
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from types import FrameType, MappingProxyType
+
+from paceline_stack.errors import StackError
+from paceline_stack.folder import load_keys, locked, published
+from paceline_stack.local_servers import local_servers
+from paceline_stack.ports import LOOPBACK, free_port, require_free
+from paceline_stack.process import Process, Supervisor, until_ready
+from paceline_stack.reaper import Reaper
+from paceline_stack.servers import Broker, Server, Servers, Site
+from paceline_stack.services import (
+    CLIENT_KEYS,
+    GATEWAY,
+    MIGRATION,
+    SERVICES,
+    Replica,
+    Simulator,
+    python_module,
+    service_named,
+)
+
+DEFAULT_CALL_TIMEOUT_SECONDS = 75
+# A service gives its calls 15 s beyond their timeout, and then needs a moment to exit.
+DRAIN_MARGIN_SECONDS = 20
+
+
+def silent(_message: str) -> None:
+    """Say nothing."""
+
+
+class Stack:
+    """NATS, Postgres and every service, as separate processes on loopback.
+
+    Services inherit this process's environment, with `env` laid over it. With no `data_dir`
+    the stack is a throwaway: stopping kills its processes and erases its data.
+    """
+
+    # Set by `start`.
+    folder: Path
+    urls: list[str]
+    app_key: str
+    admin_key: str
+    nats: Broker
+    postgres: Server
+
+    def __init__(
+        self,
+        data_dir: Path | None = None,
+        *,
+        port: int | None = None,
+        simulate: bool = False,
+        tokens_per_second: float = 60,
+        replicas: Mapping[str, int] = MappingProxyType({}),
+        env: Mapping[str, str] = MappingProxyType({}),
+        say: Callable[[str], None] = silent,
+        servers: Servers = local_servers,
+    ) -> None:
+        for name, count in replicas.items():
+            service_named(name)
+            if count < 0:
+                raise StackError(f"{name} cannot have {count} replicas.")
+        self._data_dir = data_dir
+        self._port = port
+        self._simulate = simulate
+        self._tokens_per_second = tokens_per_second
+        self._counts = dict.fromkeys(SERVICES, 1) | dict(replicas)
+        self._env = dict(env)
+        self._say = say
+        self._servers = servers
+        self._teardown: ExitStack | None = None
+        self._simulator: Simulator | None = None
+        self._replicas: dict[str, list[Replica]] = {name: [] for name in SERVICES}
+        self._erased_logs = ""
+
+    @property
+    def url(self) -> str:
+        if not self.urls:
+            raise StackError("This stack has no gateway.")
+        return self.urls[0]
+
+    @property
+    def database_url(self) -> str:
+        return self.postgres.url
+
+    @property
+    def nats_url(self) -> str:
+        return self.nats.url
+
+    @property
+    def simulator_url(self) -> str:
+        if self._simulator is None:
+            raise StackError("This stack has no simulator: start it with simulate=True.")
+        return self._simulator.url
+
+    def replicas(self, name: str) -> list[Replica]:
+        service_named(name)
+        return list(self._replicas[name])
+
+    def processes(self) -> list[Process]:
+        """The children that are meant to keep running, each before those that need it."""
+        parts = [self.nats, self.postgres, self._simulator, *self._all_replicas()]
+        return [part for part in parts if isinstance(part, Process)]
+
+    def logs(self, *, tail: int | None = None) -> str:
+        """Every service's log, or the last lines of each, with the replica's name on each line."""
+        return self._erased_logs or "".join(
+            f"{replica.name} | {line}\n"
+            for replica in self._all_replicas()
+            for line in replica.log().splitlines()[-tail if tail else 0 :]
+        )
+
+    def start(self) -> None:
+        """Return once every service takes work. A failed start leaves nothing running."""
+        if self._teardown is not None:
+            raise StackError("This stack is already running.")
+        self._replicas = {name: [] for name in SERVICES}
+        self._erased_logs = ""
+        with ExitStack() as teardown:
+            try:
+                self._start(teardown)
+            except OSError as error:
+                raise StackError(f"Paceline could not start: {error}") from error
+            self._teardown = teardown.pop_all()
+
+    def stop(self) -> None:
+        """Return once every process is gone. An interrupt cuts the waiting short, not the stop."""
+        teardown, self._teardown = self._teardown, None
+        if teardown is not None:
+            teardown.close()
+
+    def _start(self, teardown: ExitStack) -> None:
+        supervisor = self._take_folder(teardown)
+        if self._port is not None:
+            require_free(self._port)
+        keys = load_keys(self.folder)
+        ours = ("PACELINE_", "OPENROUTER_", "PG")
+        plain_env = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+
+        # An empty variable, as in a half-filled .env, must not displace a generated key.
+        inherited = {name: value for name, value in os.environ.items() if value}
+        if self._simulate:
+            # Launched first, so that it loads while Postgres creates its cluster.
+            self._simulator = Simulator(self._tokens_per_second, plain_env, supervisor)
+            self._simulator.launch()
+            inherited = self._simulator.stand_in(inherited)
+
+        site = Site(
+            folder=self.folder,
+            throwaway=self._data_dir is None,
+            nats_password=keys["PACELINE_NATS_PASSWORD"],
+            postgres_password=keys["PACELINE_POSTGRES_PASSWORD"],
+            env=plain_env,
+            supervisor=supervisor,
+            say=self._say,
+        )
+        self.nats, self.postgres = teardown.enter_context(self._servers(site))
+        settings = {
+            **{name: keys[name] for name in CLIENT_KEYS},
+            **inherited,
+            "PACELINE_HOST": LOOPBACK,
+            "PACELINE_NATS_URL": self.nats_url,
+            "PACELINE_DATABASE_URL": self.database_url,
+            **self._env,
+        }
+        self.app_key = settings["PACELINE_APP_KEY"].split(",")[0].strip()
+        self.admin_key = settings["PACELINE_ADMIN_KEY"]
+
+        env = MIGRATION.environment(settings)
+        migration = python_module(MIGRATION.package, env=env, cwd=supervisor.logs)
+        Process("migrate", migration, supervisor).run()
+
+        teardown.callback(self._kill_services)
+        self._start_services(settings, supervisor)
+        if self._data_dir is not None:
+            teardown.callback(self._drain_services, settings)
+            teardown.enter_context(published(self.folder, self._connection()))
+
+    def _take_folder(self, teardown: ExitStack) -> Supervisor:
+        if self._data_dir is None:
+            self.folder = Path(tempfile.mkdtemp(prefix="paceline-"))
+            teardown.callback(shutil.rmtree, self.folder, ignore_errors=True)
+            reaper = Reaper(erase=self.folder)
+            teardown.callback(reaper.dismiss)
+            teardown.callback(self._remember_logs)
+        else:
+            self.folder = self._data_dir.expanduser().resolve()
+            teardown.enter_context(locked(self.folder))
+            reaper = Reaper(erase=None)
+            teardown.callback(reaper.dismiss)
+        supervisor = Supervisor(self.folder / "logs", reaper)
+        supervisor.logs.mkdir(mode=0o700, exist_ok=True)
+        teardown.callback(supervisor.kill_all)
+        return supervisor
+
+    def _start_services(self, settings: Mapping[str, str], supervisor: Supervisor) -> None:
+        self._say(f"Starting {', '.join(name for name, count in self._counts.items() if count)}")
+        self.urls = []
+        for name, service in SERVICES.items():
+            for number in range(1, self._counts[name] + 1):
+                own = dict(settings)
+                if name == GATEWAY:
+                    port = self._port if self._port and number == 1 else free_port()
+                    own["PACELINE_PORT"] = str(port)
+                    self.urls.append(f"http://{LOOPBACK}:{port}")
+                replica = Replica(f"{name}-{number}", service, own, supervisor)
+                self._replicas[name].append(replica)
+                replica.launch()
+        until_ready(self.processes())
+
+    def _drain_services(self, settings: Mapping[str, str]) -> None:
+        """Let calls in flight finish: their tokens are paid for."""
+        for replica in self._all_replicas():
+            replica.terminate()
+            replica.resume()
+        call_timeout = settings.get("PACELINE_CALL_TIMEOUT_SECONDS") or DEFAULT_CALL_TIMEOUT_SECONDS
+        deadline = time.monotonic() + float(call_timeout) + DRAIN_MARGIN_SECONDS
+        for replica in self._all_replicas():
+            replica.exits_within(max(0, deadline - time.monotonic()))
+
+    def _kill_services(self) -> None:
+        for replica in self._all_replicas():
+            replica.kill()
+
+    def _remember_logs(self) -> None:
+        self._erased_logs = self.logs()
+
+    def _all_replicas(self) -> list[Replica]:
+        return [replica for replicas in self._replicas.values() for replica in replicas]
+
+    def _connection(self) -> dict[str, str]:
+        return {
+            **({"PACELINE_URL": self.url} if self.urls else {}),
+            "PACELINE_APP_KEY": self.app_key,
+            "PACELINE_ADMIN_KEY": self.admin_key,
+            "PACELINE_DATABASE_URL": self.database_url,
+            "PACELINE_NATS_URL": self.nats_url,
+        }
+
+
+@contextmanager
+def running_stack(
+    data_dir: Path | None = None,
+    *,
+    port: int | None = None,
+    simulate: bool = False,
+    tokens_per_second: float = 60,
+    replicas: Mapping[str, int] = MappingProxyType({}),
+    env: Mapping[str, str] = MappingProxyType({}),
+    say: Callable[[str], None] = silent,
+    servers: Servers = local_servers,
+) -> Iterator[Stack]:
+    """A started `Stack`, stopped on the way out, also when SIGTERM or SIGHUP is the way out."""
+    stack = Stack(
+        data_dir,
+        port=port,
+        simulate=simulate,
+        tokens_per_second=tokens_per_second,
+        replicas=replicas,
+        env=env,
+        say=say,
+        servers=servers,
+    )
+    with _signals_unwind():
+        try:
+            stack.start()
+            yield stack
+        finally:
+            stack.stop()
+
+
+@contextmanager
+def _signals_unwind() -> Iterator[None]:
+    def leave(number: int, _frame: FrameType | None) -> None:
+        raise SystemExit(128 + number)
+
+    with ExitStack() as restore:
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                # Anything but the default was chosen on purpose, as by nohup.
+                if signal.getsignal(number) == signal.SIG_DFL:
+                    restore.callback(signal.signal, number, signal.signal(number, leave))
+        yield

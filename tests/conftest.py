@@ -1,0 +1,87 @@
+"""Real stacks for tests: NATS, Postgres, every service and the simulator."""
+
+import os
+from collections.abc import AsyncIterator, Callable, Generator, Iterator, Mapping
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from paceline_stack import Stack
+from paceline_stack.servers import Servers
+from tests.stack.containers import choose_servers
+
+if TYPE_CHECKING:
+    from paceline_simulator.control import SimulatorControl
+
+QUICK_TIMINGS = {"PACELINE_RETRY_DELAY_SECONDS": "0.3", "PACELINE_LEASE_SECONDS": "2"}
+LOG_LINES_SHOWN = 40
+
+SERVERS = pytest.StashKey[Servers]()
+OWN_STACKS = pytest.StashKey[list[Stack]]()
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.stash[SERVERS] = choose_servers(os.environ.get("PACELINE_TEST_SERVERS"))
+    # Gone from the whole run, so that no stack or command a test starts can spend a real key.
+    for name in list(os.environ):
+        if name.startswith(("PACELINE_", "OPENROUTER_")):
+            del os.environ[name]
+
+
+def pytest_report_header(config: pytest.Config) -> str:
+    return f"NATS and Postgres: {config.stash[SERVERS].__name__.replace('_', ' ')}"
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(
+    item: pytest.Item,
+) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    report = yield
+    if report.failed:
+        fixtures = getattr(item, "funcargs", None) or {}
+        shared = [fixtures["stack"]] if isinstance(fixtures.get("stack"), Stack) else []
+        for stack in dict.fromkeys([*shared, *item.stash.get(OWN_STACKS, [])]):
+            report.sections.append(("Service logs", stack.logs(tail=LOG_LINES_SHOWN)))
+    return report
+
+
+def _test_stack(
+    config: pytest.Config, *args: Any, env: Mapping[str, str] | None = None, **options: Any
+) -> Stack:
+    defaults = {"simulate": True, "tokens_per_second": 0, "servers": config.stash[SERVERS]}
+    return Stack(*args, env={**QUICK_TIMINGS, **(env or {})}, **(defaults | options))
+
+
+@pytest.fixture(scope="session")
+def stack(pytestconfig: pytest.Config) -> Iterator[Stack]:
+    """One stack for all tests that break nothing."""
+    shared = _test_stack(pytestconfig)
+    shared.start()
+    yield shared
+    shared.stop()
+
+
+@pytest.fixture
+def new_stack(request: pytest.FixtureRequest) -> Iterator[Callable[..., Stack]]:
+    """Starts stacks of the test's own. Takes `Stack`'s arguments."""
+    with ExitStack() as teardown:
+
+        def start(*args: Any, **options: Any) -> Stack:
+            own = _test_stack(request.config, *args, **options)
+            request.node.stash.setdefault(OWN_STACKS, []).append(own)
+            teardown.callback(own.stop)
+            own.start()
+            return own
+
+        yield start
+
+
+@pytest.fixture
+async def sim(stack: Stack) -> AsyncIterator["SimulatorControl"]:
+    """The shared stack's simulator, with no script and an empty bill."""
+    from paceline_simulator.control import SimulatorControl
+
+    async with SimulatorControl(stack.simulator_url) as control:
+        await control.reset()
+        yield control
