@@ -1,0 +1,39 @@
+# Each target does its own set-up. Pass options with ARGS, as in `make run ARGS=--simulate`.
+
+BIN := .venv/bin
+# --inexact keeps the test tools when only the demo is asked for. Bytecode is compiled up front
+# because a stack starts several interpreters at once, and each would do it again.
+SYNC := infra/uv.sh sync --quiet --frozen --inexact --compile-bytecode
+
+.PHONY: help demo run test lint smoke-compose
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' Makefile
+
+demo: .venv/.runtime ## Make one plan on a throwaway stack, and print it
+	@$(BIN)/paceline demo $(ARGS)
+
+run: .venv/.runtime ## Run the whole stack until Ctrl-C, keeping its data
+	@$(BIN)/paceline up $(ARGS)
+
+test: .venv/.dev ## Run the tests, on real NATS and Postgres
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/.dev ## Check style, types and import rules
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+smoke-compose: ## Build the image, then make and replay a plan in containers (needs Docker)
+	python3 infra/smoke_compose.py
+
+.venv/.runtime: pyproject.toml uv.lock
+	@echo "Installing Paceline into .venv" >&2
+	@$(SYNC) --no-dev
+	@touch $@
+
+.venv/.dev: pyproject.toml uv.lock
+	@echo "Installing Paceline and its development tools into .venv" >&2
+	@$(SYNC)
+	@touch $@ .venv/.runtime
