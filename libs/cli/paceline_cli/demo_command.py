@@ -1,0 +1,78 @@
+"""`paceline demo`: one plan from a throwaway stack."""
+
+from datetime import UTC, date, datetime, timedelta
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from paceline_cli import options
+from paceline_cli.dates import next_weekday
+
+if TYPE_CHECKING:
+    from paceline import PlanRequest
+
+WEEKS = 16
+MONDAY = 2
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(demo)
+
+
+def demo(
+    simulate: Annotated[
+        bool,
+        typer.Option("--simulate", help="Watch the stand-in provider write it, week by week."),
+    ] = False,
+    tokens_per_second: Annotated[
+        float, typer.Option(min=0, help="How fast the simulator writes. 0 is no delay.")
+    ] = 60,
+    as_json: options.AsJson = False,
+    details: options.Details = False,
+) -> None:
+    """Start a throwaway stack, print one half-marathon plan, and stop.
+
+    With no provider key set, the built-in coach writes the plan.
+    """
+    from paceline import Client
+    from paceline_cli.plan_view import print_result
+    from paceline_cli.reporter import Reporter
+    from paceline_cli.terminal import EXIT_FAILED, EXIT_INTERRUPTED, client_errors_explained, say
+    from paceline_stack import StackError, running_stack
+
+    request = demo_request(datetime.now(UTC).astimezone().date())
+    try:
+        with (
+            client_errors_explained(),
+            running_stack(simulate=simulate, tokens_per_second=tokens_per_second, say=say) as stack,
+            # Inside the stack's folder, which is erased even if this process is killed.
+            Client(stack.url, stack.app_key, folder=stack.folder / "client") as client,
+            Reporter() as reporter,
+        ):
+            result = client.plan(request, on_event=reporter).result
+    except StackError as error:
+        typer.echo(error, err=True)
+        raise typer.Exit(EXIT_FAILED) from None
+    except KeyboardInterrupt:
+        say("Stopped. The demo's stack and data are gone.")
+        raise typer.Exit(EXIT_INTERRUPTED) from None
+    print_result(
+        result,
+        as_json=as_json,
+        details=details,
+        footer="Nothing was saved. For a plan of your own: `paceline up`, then `paceline plan`.",
+    )
+
+
+def demo_request(today: date) -> "PlanRequest":
+    from paceline import PlanRequest
+
+    start = next_weekday(today, MONDAY)
+    return PlanRequest(
+        race_type="half_marathon",
+        start_date=start,
+        target_date=start + timedelta(weeks=WEEKS, days=-1),
+        fitness_level="intermediate",
+        training_days_per_week=4,
+        language="en",
+    )

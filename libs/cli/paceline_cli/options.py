@@ -1,0 +1,52 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Url = Annotated[
+    str | None,
+    typer.Option(
+        "--url",
+        envvar="PACELINE_URL",
+        metavar="URL",
+        help="The gateway. By default, the `paceline up` running on this machine.",
+    ),
+]
+Key = Annotated[
+    str | None,
+    typer.Option("--key", envvar="PACELINE_APP_KEY", metavar="KEY", help="The gateway's app key."),
+]
+DataDir = Annotated[
+    Path | None,
+    typer.Option(
+        "--data-dir", metavar="DIR", help="The folder of `paceline up`, if it was given one."
+    ),
+]
+UserId = Annotated[
+    str | None,
+    typer.Option(
+        "--user-id",
+        envvar="PACELINE_USER_ID",
+        metavar="ID",
+        help="Who is asking. By default, an id generated once and kept on disk.",
+    ),
+]
+ClientDir = Annotated[
+    Path | None,
+    typer.Option(
+        "--client-dir",
+        envvar="PACELINE_CLIENT_DIR",
+        metavar="DIR",
+        help="Where jobs and plans are saved. By default, in your user data folder.",
+    ),
+]
+Timeout = Annotated[
+    int,
+    typer.Option("--timeout", min=1, max=86_400, metavar="SECONDS", help="When to stop waiting."),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")]
+Details = Annotated[
+    bool, typer.Option("--details", help="Also print each session's description and weekly notes.")
+]

@@ -1,0 +1,178 @@
+"""The commands that get and show plans: `plan`, `resume` and `show`."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from paceline_cli import options
+
+if TYPE_CHECKING:
+    from paceline_cli.reporter import Reporter
+
+DEFAULT_TIMEOUT_SECONDS = 20 * 60
+
+
+def register(app: typer.Typer) -> None:
+    for command in (plan, resume, show):
+        app.command()(command)
+
+
+def plan(
+    race: Annotated[
+        str, typer.Option("--race", metavar="RACE", help="5k, 10k, half, marathon or ultra.")
+    ],
+    race_date: Annotated[
+        str, typer.Option("--date", metavar="DATE", help="Race day: 2027-05-23 or '23 May 2027'.")
+    ],
+    start: Annotated[
+        str | None,
+        typer.Option("--start", metavar="DATE", help="The plan's first day. By default, today."),
+    ] = None,
+    weeks: Annotated[
+        int | None,
+        typer.Option(min=4, max=24, metavar="N", help="The plan's length, in place of --start."),
+    ] = None,
+    level: Annotated[
+        str, typer.Option("--level", metavar="LEVEL", help="beginner, intermediate or advanced.")
+    ] = "intermediate",
+    days: Annotated[str | None, typer.Option(metavar="N", help="Runs a week, 1 to 7.")] = None,
+    on: Annotated[
+        str | None,
+        typer.Option(
+            "--on", "--preferred-days", metavar="DAYS", help="Days to run on: tue,thu,sat."
+        ),
+    ] = None,
+    volume: Annotated[
+        str | None, typer.Option(metavar="KM", help="What you run in a week now: 30 or 20mi.")
+    ] = None,
+    pace: Annotated[
+        str | None,
+        typer.Option("--pace", metavar="PACE", help="Your usual easy pace: 5:30 or 8:50/mi."),
+    ] = None,
+    time: Annotated[
+        str | None,
+        typer.Option(
+            "--time", "--target-time", metavar="TIME", help="The time you aim for: 1:45 or 1h45."
+        ),
+    ] = None,
+    injury: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="An injury to allow for, in your words.")
+    ] = None,
+    language: Annotated[
+        str, typer.Option(metavar="CODE", help="en, fr, es, de, it, pt, nl, ja, zh, ko or ar.")
+    ] = "en",
+    as_json: options.AsJson = False,
+    details: options.Details = False,
+    url: options.Url = None,
+    key: options.Key = None,
+    data_dir: options.DataDir = None,
+    user_id: options.UserId = None,
+    client_dir: options.ClientDir = None,
+    timeout: options.Timeout = DEFAULT_TIMEOUT_SECONDS,
+) -> None:
+    """Get a training plan for a race, save it and print it.
+
+    If the command is cut short, run it again: it picks up the same job and pays nothing twice.
+    """
+    from paceline_cli.connection import connect
+    from paceline_cli.goal_options import build_request
+    from paceline_cli.plan_view import print_result
+
+    request = build_request(
+        today=datetime.now(UTC).astimezone().date(),
+        race=race,
+        race_date=race_date,
+        start=start,
+        weeks=weeks,
+        level=level,
+        days=days,
+        on=on,
+        volume=volume,
+        pace=pace,
+        time=time,
+        injury=injury,
+        language=language,
+    )
+    with (
+        _waiting() as reporter,
+        connect(url, key, data_dir, user_id, client_dir) as client,
+        reporter,
+    ):
+        saved = client.plan(request, on_event=reporter, patience=timeout)
+    print_result(saved.result, as_json=as_json, details=details, footer=f"Saved to {saved.path}")
+
+
+def resume(
+    as_json: options.AsJson = False,
+    details: options.Details = False,
+    url: options.Url = None,
+    key: options.Key = None,
+    data_dir: options.DataDir = None,
+    user_id: options.UserId = None,
+    client_dir: options.ClientDir = None,
+    timeout: options.Timeout = DEFAULT_TIMEOUT_SECONDS,
+) -> None:
+    """Pick up every plan that an earlier run left unfinished."""
+    from paceline_cli.connection import connect
+    from paceline_cli.plan_view import print_result
+    from paceline_cli.terminal import EXIT_FAILED, say
+
+    with (
+        _waiting() as reporter,
+        connect(url, key, data_dir, user_id, client_dir) as client,
+        reporter,
+    ):
+        plans = client.resume(on_event=reporter, patience=timeout)
+    if as_json:
+        print(json.dumps([saved.result.to_wire() for saved in plans], indent=2))
+    else:
+        for saved in plans:
+            print_result(saved.result, details=details, footer=f"Saved to {saved.path}")
+    if reporter.dropped_jobs:
+        raise typer.Exit(EXIT_FAILED)
+    if not plans:
+        say("This server has no plan to pick up.")
+
+
+def show(
+    file: Annotated[Path, typer.Argument(help="A saved plan, or the output of --json.")],
+    details: options.Details = False,
+) -> None:
+    """Print a saved plan."""
+    from pydantic import ValidationError
+
+    from paceline import PlanResult
+    from paceline_cli.plan_view import print_result
+    from paceline_cli.terminal import fail
+
+    try:
+        result = PlanResult.model_validate_json(file.read_bytes())
+    except OSError as error:
+        fail(f"Cannot read {file}: {error.strerror}.")
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"])) or "the file"
+        fail(f"{file} is not a plan, or is damaged ({where}: {first['msg']}).")
+    print_result(result, details=details)
+
+
+@contextmanager
+def _waiting() -> Iterator["Reporter"]:
+    from paceline_cli.reporter import Reporter
+    from paceline_cli.terminal import EXIT_INTERRUPTED, PICK_UP, client_errors_explained, say
+
+    reporter = Reporter()
+    try:
+        with client_errors_explained():
+            yield reporter
+    except KeyboardInterrupt:
+        if reporter.job_accepted:
+            say(f"Stopped waiting. The job goes on at the server. {PICK_UP}")
+        else:
+            say(f"Stopped before the server answered. If the job reached it, it goes on. {PICK_UP}")
+        raise typer.Exit(EXIT_INTERRUPTED) from None

@@ -1,0 +1,175 @@
+"""Races, levels, weekdays and quantities as people type them.
+
+Each reader raises `ValueError` with a message that shows what to type instead.
+"""
+
+import re
+
+KM_PER_MILE = 1.609344
+
+RACES = {
+    "5k": ("5k", "5km", "5000", "5000m", "parkrun"),
+    "10k": ("10k", "10km", "10000", "10000m"),
+    "half_marathon": ("half", "halfmarathon", "hm", "21k", "21km", "21.1", "21.1k", "21.1km",
+                      "13.1", "13.1mi", "semi", "semimarathon", "1/2", "1/2marathon"),
+    "marathon": ("marathon", "full", "fullmarathon", "42k", "42km", "42.2", "42.2k", "42.2km",
+                 "42.195", "42.195km", "26.2", "26.2mi"),
+    "ultra": ("ultra", "ultramarathon", "50k", "50km"),
+}  # fmt: skip
+RACE_NAMES = {
+    "5k": "5K",
+    "10k": "10K",
+    "half_marathon": "half marathon",
+    "marathon": "marathon",
+    "ultra": "ultra",
+}
+RACE_KM = {"5k": 5, "10k": 10, "half_marathon": 21.1, "marathon": 42.195, "ultra": 50}
+LEVELS = ("beginner", "intermediate", "advanced")
+# In the order of the wire format, where Sunday is 1.
+WEEKDAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
+LANGUAGES = {
+    "en": ("english",),
+    "fr": ("french", "français", "francais"),
+    "es": ("spanish", "español", "espanol"),
+    "de": ("german", "deutsch"),
+    "it": ("italian", "italiano"),
+    "pt": ("portuguese", "português", "portugues"),
+    "nl": ("dutch", "nederlands"),
+    "ja": ("japanese", "日本語"),
+    "zh": ("chinese", "中文"),
+    "ko": ("korean", "한국어"),
+    "ar": ("arabic", "العربية"),
+}
+
+_NUMBER = r"\d{1,6}(?:\.\d+)?"
+_KM = r"k|km|kms|kilomet(?:er|re)s?"
+_MILES = r"mi|miles?|mpw"
+
+
+def race(text: str) -> str:
+    word = re.sub(r"[-_]", "", _squeeze(text))
+    for name, spellings in RACES.items():
+        if word in spellings:
+            return name
+    raise ValueError(f"{text!r} is not a race; choose 5k, 10k, half, marathon or ultra")
+
+
+def level(text: str) -> str:
+    word = _squeeze(text)
+    for name in LEVELS:
+        if word and name.startswith(word):
+            return name
+    raise ValueError(f"{text!r} is not a level; choose beginner, intermediate or advanced")
+
+
+def language(text: str) -> str:
+    word = re.split(r"[-_.]", _squeeze(text))[0]
+    for code, names in LANGUAGES.items():
+        if word == code or word in names:
+            return code
+    raise ValueError(f"plans are not written in {text!r}; choose from {', '.join(LANGUAGES)}")
+
+
+def weekday(word: str) -> int | None:
+    """The wire's number for a day's name, or for its first two letters or more."""
+    for number, name in enumerate(WEEKDAYS, start=1):
+        if len(word) >= 2 and f"{name}s".startswith(word):
+            return number
+    return None
+
+
+def weekdays(text: str) -> list[int]:
+    days: set[int] = set()
+    spans = re.sub(r"\s*-\s*|\s+to\s+", "-", text.casefold())
+    for span in re.split(r"(?:[\s,;/+&.]|\band\b)+", spans):
+        if span:
+            ends = [weekday(word) for word in span.split("-")]
+            numbers = [number for number in ends if number]
+            if numbers != ends:
+                # Numbers are refused: for some people day 1 is Monday, on the wire it is Sunday.
+                raise ValueError(f"{span!r} is not a weekday; give names, such as tue,thu,sat")
+            if len(numbers) == 2:
+                first, last = numbers
+                numbers = [(first - 1 + step) % 7 + 1 for step in range((last - first) % 7 + 1)]
+            days.update(numbers)
+    if not days:
+        raise ValueError("name at least one day, such as tue,thu,sat")
+    return sorted(days)
+
+
+def runs_a_week(text: str) -> int:
+    found = re.fullmatch(r"([1-7])(?:x|d|days?|runs?|times)?(?:(?:/|a|per)week)?", _squeeze(text))
+    if not found:
+        raise ValueError(f"{text!r} is not a number of days from 1 to 7")
+    return int(found[1])
+
+
+def weekly_km(text: str) -> float:
+    found = re.fullmatch(
+        rf"({_NUMBER})(?:{_KM}|({_MILES}))?(?:(?:/|a|per)(?:w|wk|week))?", _squeeze(text)
+    )
+    if not found:
+        raise ValueError(f"{text!r} is not a distance; give one like 30, 30km or 20mi")
+    km = float(found[1]) * (KM_PER_MILE if found[2] else 1)
+    # The server would ignore such a figure without a word.
+    if not 0 < km <= 250:
+        raise ValueError("it must be over 0 and at most 250 km; leave it out if you do not run yet")
+    return round(km, 2)
+
+
+def pace(text: str) -> float:
+    """Minutes per kilometre."""
+    found = re.fullmatch(
+        r"(\d{1,2})(?:(?:[:'’′]|m|min)([0-5]\d)(?:\"|''|”|″|s)?|(\.\d+))?"
+        rf"(?:mins?)?(?:(?:/|per)(?:{_KM}|({_MILES})))?",
+        _squeeze(text),
+    )
+    if not found:
+        raise ValueError(f"{text!r} is not a pace; give one like 5:30, 5:30/km or 8:50/mi")
+    whole, seconds, decimals, miles = found.groups("")
+    if re.fullmatch(r"\.(?!00)[0-5]\d", decimals):
+        raise ValueError(
+            f"{text!r} could be minutes and seconds, or a decimal; write it as {whole}:SS"
+        )
+    minutes = float(whole + decimals) + int(seconds or 0) / 60
+    minutes /= KM_PER_MILE if miles else 1
+    if not 2.5 <= minutes <= 15:
+        raise ValueError(f"{text!r} is not between 2:30 and 15:00 a kilometre")
+    return round(minutes, 4)
+
+
+def finish_time(text: str, race_type: str) -> int:
+    """Seconds. The race settles whether 1:45 is in hours or in minutes."""
+    readings = _durations(re.sub(r"^sub-?", "", _squeeze(text)))
+    if not readings:
+        raise ValueError(f"{text!r} is not a time; give one like 1:45, 1h45, 1:45:30 or 25:00")
+    for seconds in readings:
+        # From beyond any world record to a slow walk: too narrow for two readings to fit.
+        if 2 <= seconds / 60 / RACE_KM[race_type] <= 30:
+            return round(seconds)
+    raise ValueError(f"{text!r} is not a likely time for {RACE_KM[race_type]:g} km")
+
+
+def _durations(word: str) -> list[float]:
+    if found := re.fullmatch(r"(\d{1,2}):([0-5]\d):([0-5]\d)", word):
+        return [int(found[1]) * 3600 + int(found[2]) * 60 + int(found[3])]
+    if found := re.fullmatch(r"(\d{1,3}):([0-5]\d)", word):
+        seconds = int(found[1]) * 60 + int(found[2])
+        return [seconds, seconds * 60]
+    if re.fullmatch(r"\d{1,6}", word):
+        return [int(word) * 3600, int(word) * 60, int(word)]
+    # The last unit may be left out, as in 1h45 and 22m30.
+    found = re.fullmatch(
+        r"(?:(\d{1,2}(?:\.\d|\.[27]5)?)(?:h|hrs?|hours?))?"
+        r"(?:(\d{1,4})(?:m|mins?|minutes?|'|$))?"
+        r"(?:(\d{1,6})(?:s|secs?|seconds?|\")?)?",
+        word,
+    )
+    if not word or not found:
+        return []
+    hours, minutes, rest = map(float, found.groups("0"))
+    return [hours * 3600 + minutes * 60 + rest]
+
+
+def _squeeze(text: str) -> str:
+    return "".join(text.casefold().split()).replace(",", ".")

@@ -1,0 +1,74 @@
+"""The asynchronous client."""
+
+from pathlib import Path
+from typing import Self
+
+from paceline.errand import Errand
+from paceline.events import Listener, ignore
+from paceline.folder import Folder, SavedPlan, default_folder
+from paceline.routes import Routes
+from paceline.transport import Transport
+from paceline_contracts.plans import PlanRequest
+
+PATIENCE_SECONDS = 20 * 60
+
+
+class AsyncClient(Routes):
+    """A Paceline gateway, seen as a phone sees it.
+
+    Jobs under way and finished plans are kept in `folder`. So is a generated user id, unless
+    `user_id` is given.
+    """
+
+    def __init__(
+        self,
+        url: str,
+        app_key: str,
+        *,
+        user_id: str | None = None,
+        folder: Path | str | None = None,
+        long_poll: bool = True,
+    ) -> None:
+        self._folder = Folder(default_folder() if folder is None else Path(folder))
+        self._long_poll = long_poll
+        self.user_id = self._folder.user_id() if user_id is None else user_id
+        super().__init__(Transport(url, app_key, self.user_id))
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exc_info: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        await self._http.close()
+
+    async def plan(
+        self,
+        request: PlanRequest,
+        *,
+        on_event: Listener = ignore,
+        patience: float = PATIENCE_SECONDS,
+    ) -> SavedPlan:
+        """Get a plan and save it, waiting up to `patience` seconds through any outage.
+
+        If the call is cut short, the same call later picks the job up and pays nothing again.
+        Plans that are ready for other saved jobs are saved too, and reported as `Collected`.
+        """
+        return await self._errand(on_event, patience).plan(request)
+
+    async def resume(
+        self, *, on_event: Listener = ignore, patience: float = PATIENCE_SECONDS
+    ) -> list[SavedPlan]:
+        """Wait for every saved job, whatever its goal, and return the plans that came of them."""
+        return await self._errand(on_event, patience).resume()
+
+    def _errand(self, listener: Listener, patience: float) -> Errand:
+        return Errand(
+            self,
+            self._folder,
+            self.user_id,
+            listener,
+            patience=patience,
+            long_poll=self._long_poll,
+        )

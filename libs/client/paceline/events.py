@@ -1,0 +1,91 @@
+"""What the client reports while it gets a plan."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from paceline.errors import PacelineError
+from paceline.folder import SavedJob, SavedPlan
+
+
+@dataclass(frozen=True)
+class Started:
+    """The server has accepted a new job."""
+
+    job: SavedJob
+
+
+@dataclass(frozen=True)
+class Joined:
+    """A job from an earlier run is being picked up, and nothing new is started."""
+
+    job: SavedJob
+
+
+@dataclass(frozen=True)
+class Progressed:
+    """Sent several times a second. Within one job `fraction` never falls, and ends at 1."""
+
+    fraction: float
+    weeks_completed: int
+    weeks_total: int
+
+
+@dataclass(frozen=True)
+class Retrying:
+    """A request failed, and is sent again in `delay` seconds."""
+
+    error: PacelineError
+    delay: float
+
+
+@dataclass(frozen=True)
+class Reconnected:
+    """A request that was being retried has gone through."""
+
+
+@dataclass(frozen=True)
+class Collected:
+    """The plan of another saved job was ready, and is now on disk."""
+
+    plan: SavedPlan
+
+
+@dataclass(frozen=True)
+class StillRunning:
+    """Another saved job is not finished, and stays saved."""
+
+    job: SavedJob
+
+
+@dataclass(frozen=True)
+class Dropped:
+    """A saved job has ended without a plan, and is forgotten."""
+
+    job: SavedJob
+    error: PacelineError
+
+
+@dataclass(frozen=True)
+class Damaged:
+    """A saved job's file cannot be read. It is left as it is."""
+
+    path: Path
+
+
+Event = (
+    Started
+    | Joined
+    | Progressed
+    | Retrying
+    | Reconnected
+    | Collected
+    | StillRunning
+    | Dropped
+    | Damaged
+)
+Listener = Callable[[Event], None]
+
+
+def ignore(event: Event) -> None:
+    """The listener of a caller that wants no reports."""

@@ -1,0 +1,54 @@
+"""Pure rules about requests: what is sent, when two are the same, and how long the plan is."""
+
+import math
+from datetime import UTC, date, datetime, time, timedelta
+
+from paceline.folder import SavedJob
+from paceline_contracts.plans import PlanRequest, PlanResult
+
+MAX_WEEKS = 24
+
+
+def as_sent(request: PlanRequest, *, now: datetime) -> PlanRequest:
+    """Fill in the start, so that the count of weeks does not hang on the server's clock or zone."""
+    if request.start_date:
+        return request
+    start = now if isinstance(request.target_date, datetime) else now.date()
+    return request.model_copy(update={"start_date": start})
+
+
+def as_asked(job: SavedJob) -> PlanRequest:
+    """The job's request as the caller gave it."""
+    if job.start_defaulted:
+        return job.request.model_copy(update={"start_date": None})
+    return job.request
+
+
+def same_goal(request: PlanRequest, job: SavedJob, *, now: datetime) -> bool:
+    """Whether `job` makes the plan that `request` asks for. Two default starts always agree."""
+    return request == as_asked(job) or as_sent(request, now=now) == job.request
+
+
+def count_weeks(request: PlanRequest) -> int:
+    """The app's own count, for a request as sent."""
+    start, race = request.start_date, request.target_date
+    assert start, "as_sent fills in the start"
+    weeks = (_instant(race) - _instant(start)) / timedelta(weeks=1)
+    timed = isinstance(start, datetime) or isinstance(race, datetime)
+    return max(1, min(MAX_WEEKS, math.ceil(weeks) if timed else math.floor(weeks) + 1))
+
+
+def numbering_problem(result: PlanResult, weeks: int) -> str | None:
+    numbers = [week.week_number for week in result.plan.weeks]
+    if numbers == list(range(1, weeks + 1)):
+        return None
+    return f"The plan should have weeks 1 to {weeks}, but has {numbers}"
+
+
+def label(request: PlanRequest) -> str:
+    """The start of the name of the plan's file."""
+    return f"{request.target_date:%Y-%m-%d}-{request.race_type}".replace("_", "-")
+
+
+def _instant(moment: date) -> datetime:
+    return moment if isinstance(moment, datetime) else datetime.combine(moment, time(), UTC)

@@ -1,0 +1,68 @@
+"""One method for each route of the gateway: one request, no retry, nothing kept on disk."""
+
+from datetime import datetime
+from uuid import UUID
+
+from pydantic import BaseModel, TypeAdapter
+
+from paceline.transport import Transport
+from paceline_contracts.plans import JobAccepted, JobStatus, PlanRequest, PlanResult
+
+
+class Health(BaseModel):
+    status: str
+    timestamp: datetime
+
+
+_JOBS = "/api/training-plan-jobs"
+_HEALTH = TypeAdapter(Health)
+_ACCEPTED = TypeAdapter(JobAccepted)
+_STATUS: TypeAdapter[JobStatus] = TypeAdapter(JobStatus)
+_RESULT = TypeAdapter(PlanResult)
+
+
+class Routes:
+    """Each call is as patient as the phone app is on the same route."""
+
+    def __init__(self, transport: Transport) -> None:
+        self._http = transport
+
+    @property
+    def url(self) -> str:
+        return self._http.url
+
+    async def health(self) -> Health:
+        """Ask whether the gateway is up. This does not check the key."""
+        return self._http.parse(_HEALTH, await self._http.call("GET", "/health", patience=10))
+
+    async def start_job(self, job_id: UUID, request: PlanRequest) -> JobAccepted:
+        """Start a plan under an id of your choice. Sending the same id again starts nothing."""
+        answer = await self._http.call(
+            "POST",
+            _JOBS,
+            body=request.to_wire(),
+            headers={"Idempotency-Key": str(job_id)},
+            patience=30,
+        )
+        return self._http.parse(_ACCEPTED, answer)
+
+    async def get_job(
+        self, job_id: UUID, *, wait: int = 0, weeks_completed: int | None = None
+    ) -> JobStatus:
+        """Read a job, waiting up to `wait` seconds for it to end or pass `weeks_completed`."""
+        query = {"wait": wait} if wait else {}
+        if wait and weeks_completed is not None:
+            query["weeksCompleted"] = weeks_completed
+        answer = await self._http.call("GET", f"{_JOBS}/{job_id}", query=query, patience=20 + wait)
+        return self._http.parse(_STATUS, answer)
+
+    async def delete_job(self, job_id: UUID) -> None:
+        """Erase a finished job, or stop a running one."""
+        await self._http.call("DELETE", f"{_JOBS}/{job_id}", patience=20)
+
+    async def generate_plan(self, request: PlanRequest) -> PlanResult:
+        """Get a plan in one long request. After a 504 or a drop, asking again joins the work."""
+        answer = await self._http.call(
+            "POST", "/api/generate-training-plan", body=request.to_wire(), patience=185
+        )
+        return self._http.parse(_RESULT, answer)
