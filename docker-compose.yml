@@ -121,13 +121,13 @@ services:
       NATS_USER: paceline
       NATS_PASSWORD: ${PACELINE_NATS_PASSWORD:?set it in .env}
 
-  # To use it, set PACELINE_LLM_BASE_URL=http://simulator:8090/v1 and the openrouter dialect.
+  # To use it, set PACELINE_LLM_BASE_URL=http://simulator:8099/v1 and the openrouter dialect.
   simulator:
     <<: *image
     profiles: [simulator]
-    command: [simulator, --host, 0.0.0.0, --port, "8090"]
+    command: [simulator, --host, 0.0.0.0, --port, "8099"]
     healthcheck:
-      test: [CMD, python, -c, "import socket; socket.create_connection(('127.0.0.1', 8090))"]
+      test: [CMD, python, -c, "import socket; socket.create_connection(('127.0.0.1', 8099))"]
       interval: 2s
       retries: 30
 

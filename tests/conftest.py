@@ -3,11 +3,14 @@
 import os
 from collections.abc import AsyncIterator, Callable, Generator, Iterator, Mapping
 from contextlib import ExitStack
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from paceline_stack import Stack
+from paceline_stack import Stack, StackError
+from paceline_stack.local_servers import local_servers
+from paceline_stack.programs import NATS, POSTGRES, ensure_installed
 from paceline_stack.servers import Servers
 from tests.stack.containers import choose_servers
 
@@ -33,6 +36,16 @@ def pytest_report_header(config: pytest.Config) -> str:
     return f"NATS and Postgres: {config.stash[SERVERS].__name__.replace('_', ' ')}"
 
 
+def pytest_collection_finish(session: pytest.Session) -> None:
+    # Up front, where the notice is seen and a download does not count against a test's timeout.
+    fixtures = {name for item in session.items for name in getattr(item, "fixturenames", ())}
+    if fixtures & {"stack", "new_stack"} and session.config.stash[SERVERS] is local_servers:
+        try:
+            ensure_installed([NATS, POSTGRES], lambda notice: print(notice, flush=True))
+        except StackError as error:
+            pytest.exit(str(error), returncode=1)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(
     item: pytest.Item,
@@ -47,10 +60,16 @@ def pytest_runtest_makereport(
 
 
 def _test_stack(
-    config: pytest.Config, *args: Any, env: Mapping[str, str] | None = None, **options: Any
+    config: pytest.Config,
+    data_dir: Path | None = None,
+    *,
+    env: Mapping[str, str] | None = None,
+    **options: Any,
 ) -> Stack:
-    defaults = {"simulate": True, "tokens_per_second": 0, "servers": config.stash[SERVERS]}
-    return Stack(*args, env={**QUICK_TIMINGS, **(env or {})}, **(defaults | options))
+    # Only the local servers keep their data in the stack's folder.
+    servers = local_servers if data_dir else config.stash[SERVERS]
+    defaults = {"simulate": True, "tokens_per_second": 0, "servers": servers}
+    return Stack(data_dir, env={**QUICK_TIMINGS, **(env or {})}, **(defaults | options))
 
 
 @pytest.fixture(scope="session")

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from paceline_stack.errors import StackError
 from paceline_stack.reaper import Reaper
+from paceline_stack.signals import signals_deferred
 
 # A start takes a few seconds. This is for a loaded machine, or Postgres replaying its log.
 START_TIMEOUT_SECONDS = 90
@@ -84,29 +85,15 @@ class Process:
         """Start it without waiting."""
         if self.running:
             raise StackError(f"{self.name} is already running.")
-        command = self._command
         self._run_start = self._log_size()
-        try:
-            with open(self.log_path, "ab", opener=open_private) as log:
-                self._child = subprocess.Popen(
-                    command.argv,
-                    env=command.env,
-                    cwd=command.cwd,
-                    stdin=subprocess.DEVNULL,
-                    stdout=log,
-                    stderr=log,
-                    user=command.user,
-                    group=command.group,
-                    extra_groups=None if command.user is None else [],
-                    pass_fds=command.pass_fds,
-                    umask=0o077,
-                    # Ctrl-C must reach the launcher alone, which then stops things in order.
-                    start_new_session=True,
-                )
-        except OSError as error:
-            raise StackError(f"{self.name} could not be started: {error}") from error
-        self._reaper.watch(self._child.pid, command.last_signal)
-        self._watched = True
+        # An interrupt between the fork and the last line would leave a child that nobody knows.
+        with signals_deferred():
+            try:
+                self._child = _spawn(self._command, self.log_path)
+            except OSError as error:
+                raise StackError(f"{self.name} could not be started: {error}") from error
+            self._reaper.watch(self._child.pid, self._command.last_signal)
+            self._watched = True
 
     def run(self) -> None:
         """Run a command that does one job and exits."""
@@ -118,7 +105,7 @@ class Process:
         """Wait for its exit, and return its status: minus the signal, if one ended it."""
         child = self._started()
         if not self.exits_within(timeout):
-            raise StackError(self._with_log(f"{self.name} is still running after {timeout:g} s."))
+            raise StackError(self.with_log(f"{self.name} is still running after {timeout:g} s."))
         return child.returncode
 
     def exits_within(self, seconds: float | None) -> bool:
@@ -159,9 +146,9 @@ class Process:
         """How it ended, and its last words."""
         status = self._started().returncode
         end = f"exited with status {status}" if status >= 0 else f"was ended by signal {-status}"
-        return self._with_log(f"{self.name} {end}.")
+        return self.with_log(f"{self.name} {end}.")
 
-    def _with_log(self, message: str) -> str:
+    def with_log(self, message: str) -> str:
         tail = self._log_from(self._run_start).splitlines()[-TAIL_LINES:]
         return "\n  ".join([f"{message} Its log ends:", *tail]) if tail else message
 
@@ -191,10 +178,29 @@ def until_ready(processes: Sequence[Process]) -> None:
                     raise StackError(process.obituary())
             if time.monotonic() > deadline:
                 late = f"{awaited.name} was not ready after {START_TIMEOUT_SECONDS} s."
-                raise StackError(awaited._with_log(late))
+                raise StackError(awaited.with_log(late))
             time.sleep(POLL_SECONDS)
 
 
 def open_private(path: str, flags: int) -> int:
     """An `opener` for files that only their owner may read."""
     return os.open(path, flags, 0o600)
+
+
+def _spawn(command: Command, log_path: Path) -> subprocess.Popen[bytes]:
+    with open(log_path, "ab", opener=open_private) as log:
+        return subprocess.Popen(
+            command.argv,
+            env=command.env,
+            cwd=command.cwd,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            user=command.user,
+            group=command.group,
+            extra_groups=None if command.user is None else [],
+            pass_fds=command.pass_fds,
+            umask=0o077,
+            # Ctrl-C must reach the launcher alone, which then stops things in order.
+            start_new_session=True,
+        )

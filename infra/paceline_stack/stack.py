@@ -2,14 +2,12 @@
 
 import os
 import shutil
-import signal
 import tempfile
-import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from types import FrameType, MappingProxyType
+from types import MappingProxyType
 
 from paceline_stack.errors import StackError
 from paceline_stack.folder import load_keys, locked, published
@@ -28,6 +26,7 @@ from paceline_stack.services import (
     python_module,
     service_named,
 )
+from paceline_stack.signals import signals_unwind
 
 DEFAULT_CALL_TIMEOUT_SECONDS = 75
 # A service gives its calls 15 s beyond their timeout, and then needs a moment to exit.
@@ -203,7 +202,7 @@ class Stack:
         return supervisor
 
     def _start_services(self, settings: Mapping[str, str], supervisor: Supervisor) -> None:
-        self._say(f"Starting {', '.join(name for name, count in self._counts.items() if count)}")
+        self._say("Starting the services")
         self.urls = []
         for name, service in SERVICES.items():
             for number in range(1, self._counts[name] + 1):
@@ -270,23 +269,9 @@ def running_stack(
         say=say,
         servers=servers,
     )
-    with _signals_unwind():
+    with signals_unwind():
         try:
             stack.start()
             yield stack
         finally:
             stack.stop()
-
-
-@contextmanager
-def _signals_unwind() -> Iterator[None]:
-    def leave(number: int, _frame: FrameType | None) -> None:
-        raise SystemExit(128 + number)
-
-    with ExitStack() as restore:
-        if threading.current_thread() is threading.main_thread():
-            for number in (signal.SIGTERM, signal.SIGHUP):
-                # Anything but the default was chosen on purpose, as by nohup.
-                if signal.getsignal(number) == signal.SIG_DFL:
-                    restore.callback(signal.signal, number, signal.signal(number, leave))
-        yield

@@ -44,7 +44,6 @@ def engine_answers() -> bool:
 
 @contextmanager
 def container_servers(site: Site) -> Iterator[tuple[Broker, Server]]:
-    """The data lives in the containers, so it ends with the stack even when that has a folder."""
     with closing(_nats(site)) as nats, closing(_postgres(site)) as postgres:
         nats.start()
         postgres.start()

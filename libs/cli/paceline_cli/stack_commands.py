@@ -4,17 +4,15 @@ Each imports what it needs when it runs, so that `paceline --help` stays quick.
 """
 
 import importlib
-import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated
-from urllib.parse import urlsplit
 
 import typer
 
 DEFAULT_PORT = 8080
-DEFAULT_SIMULATOR_PORT = 8090
+DEFAULT_SIMULATOR_PORT = 8099
 
 TokensPerSecond = Annotated[
     float, typer.Option(min=0, help="How fast the simulator writes. 0 is no delay.")
@@ -66,7 +64,7 @@ def up(
             say=_note,
         ) as stack,
     ):
-        writer = f"the simulator at {stack.simulator_url}" if simulate else _plan_writer(os.environ)
+        writer = f"the simulator at {stack.simulator_url}" if simulate else _plan_writer()
         try:
             typer.echo(
                 f"Paceline is up at {' and '.join(stack.urls)}\n"
@@ -127,14 +125,13 @@ def _replica_counts(options: list[str]) -> dict[str, int]:
     return counts
 
 
-def _plan_writer(env: Mapping[str, str]) -> str:
-    model = env.get("PACELINE_LLM_MODEL") or "a model"
-    if base_url := env.get("PACELINE_LLM_BASE_URL"):
-        # The host alone: the rest of a URL can hold a password.
-        return f"{model} at {urlsplit(base_url).netloc.rpartition('@')[2]}"
-    if env.get("OPENROUTER_API_KEY") or env.get("PACELINE_LLM_API_KEY"):
-        return f"{model} on OpenRouter, billed to your key"
-    return "the built-in coach (set OPENROUTER_API_KEY to use a model)"
+def _plan_writer() -> str:
+    from paceline_llm.settings import ProviderSettings
+
+    provider = ProviderSettings()
+    if not provider.configured:
+        return "the built-in coach (set OPENROUTER_API_KEY to use a model)"
+    return f"{provider.model or 'a model'} at {provider.url}"
 
 
 @contextmanager
