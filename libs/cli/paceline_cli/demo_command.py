@@ -30,7 +30,7 @@ def demo(
     as_json: options.AsJson = False,
     details: options.Details = False,
 ) -> None:
-    """Start a throwaway stack, print one half-marathon plan, and stop.
+    """Print one half-marathon plan from a throwaway stack.
 
     With no provider key set, the built-in coach writes the plan.
     """

@@ -1,0 +1,157 @@
+"""`paceline plan` as a real process, against the real stack."""
+
+import json
+import signal
+import socket
+import subprocess
+import sys
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from paceline_cli.main import app
+from paceline_simulator.control import Fault, SimulatorControl
+from tests.support.waiting import until
+
+RACE_DAY = datetime.now(UTC).date() + timedelta(days=53)
+PLAN = ("plan", "--race", "10K", "--date", f"{RACE_DAY:%d %B %Y}")
+
+
+def server(stack):
+    return {"PACELINE_URL": stack.url, "PACELINE_APP_KEY": stack.app_key}
+
+
+async def weeks_asked_for(sim):
+    return sorted(week for call in (await sim.bill()).calls for week in call.weeks)
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Runs the command in this process, for cases that need no signal."""
+    home = {"HOME": str(tmp_path), "XDG_DATA_HOME": str(tmp_path / "data")}
+    return lambda *arguments, **env: CliRunner().invoke(
+        app, arguments, env=home | env, catch_exceptions=False
+    )
+
+
+async def test_killed_in_mid_job_and_run_again_it_pays_nothing_twice(start, stack, sim):
+    await sim.script(Fault(kind="hang", week=5, after_weeks=2))
+    first = start(*PLAN, **server(stack))
+    await first.until_it_says("6 of 8 weeks")
+    first.process.kill()
+
+    second = start(*PLAN, **server(stack))
+    await second.until_it_says("Picking up the saved job")
+    await sim.release()
+
+    assert await second.exit_code() == 0
+    assert await weeks_asked_for(sim) == list(range(1, 9))
+    assert "Written by the simulator" in second.out
+    saved = Path(second.out.splitlines()[-1].removeprefix("Saved to "))
+    assert len(json.loads(saved.read_text())["plan"]["weeks"]) == 8  # noqa: ASYNC240
+
+
+async def test_ctrl_c_says_how_to_pick_the_job_up(start, stack, sim):
+    await sim.script(Fault(kind="hang", week=5))
+    first = start(*PLAN, **server(stack))
+    await first.until_it_says("4 of 8 weeks")
+
+    first.process.send_signal(signal.SIGINT)
+
+    assert await first.exit_code() == 130
+    assert "The job goes on" in first.err
+    assert "paceline resume" in first.err
+    await sim.release()
+    second = start("resume", "--json", **server(stack))
+    assert await second.exit_code() == 0
+    assert [len(result["plan"]["weeks"]) for result in json.loads(second.out)] == [8]
+    assert await weeks_asked_for(sim) == list(range(1, 9))
+
+
+async def test_it_finds_a_local_stack_and_rides_out_its_gateway(start, new_stack, tmp_path):
+    local = new_stack(tmp_path / "data" / "paceline" / "stack")
+    (gateway,) = local.replicas("gateway")
+    async with SimulatorControl(local.simulator_url) as sim:
+        await sim.script(Fault(kind="hang", week=5))
+        command = start(*PLAN, "--json", "--data-dir", local.folder)
+        await command.until_it_says("4 of 8 weeks")
+
+        gateway.kill()
+        await command.until_it_says(f"Cannot reach {local.url}")
+        await sim.release()
+        gateway.launch()
+        await until(gateway.is_ready)
+
+        assert await command.exit_code() == 0
+        assert await weeks_asked_for(sim) == list(range(1, 9))
+    assert "The server is back" in command.err
+    assert json.loads(command.out)["metadata"]["weeksGenerated"] == 8
+
+
+def test_a_wrong_url_says_what_is_being_retried(run):
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{not_listening.getsockname()[1]}"
+
+        result = run(*PLAN, "--url", address, "--key", "any", "--timeout", "1")
+
+    assert result.exit_code == 3
+    assert result.stderr.startswith(f"Cannot reach http://{address}: ")
+    assert "Retrying" in result.stderr
+    assert "The job is saved" in result.stderr
+
+
+def test_a_wrong_key_is_named_and_not_shown(run, stack):
+    result = run(*PLAN, "--url", stack.url, "--key", "not-the-key")
+
+    assert result.exit_code == 1
+    assert "PACELINE_APP_KEY" in result.stderr
+    assert "not-the-key" not in result.output
+
+
+def test_with_no_server_it_says_how_to_get_one(run):
+    result = run(*PLAN)
+
+    assert result.exit_code == 2
+    assert "paceline up" in result.stderr
+
+
+def test_the_local_key_goes_to_the_local_stack_only(run, stack, tmp_path, monkeypatch):
+    monkeypatch.setattr("paceline_cli.connection.user_data_path", lambda name: tmp_path)
+    (tmp_path / "stack").mkdir()
+    lines = (f"export {name}={value}\n" for name, value in server(stack).items())
+    (tmp_path / "stack" / "connection.env").write_text("".join(lines))
+
+    assert run(*PLAN).exit_code == 0
+    elsewhere = run(*PLAN, "--url", stack.simulator_url)
+
+    assert elsewhere.exit_code == 2
+    assert "needs its app key" in elsewhere.stderr
+
+
+def test_a_damaged_user_id_gives_a_message(run, stack, tmp_path):
+    (tmp_path / "user-id").write_text("")
+
+    result = run(*PLAN, "--client-dir", str(tmp_path), **server(stack))
+
+    assert result.exit_code == 1
+    assert "user-id is damaged" in result.stderr
+
+
+def test_help_loads_nothing_heavy():
+    code = (
+        "import sys; from paceline_cli.main import app;"
+        "app(['plan', '--help'], standalone_mode=False);"
+        "print(sorted({'aiohttp', 'pydantic', 'sqlalchemy', 'faststream'} & set(sys.modules)))"
+    )
+
+    printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+
+    assert "--race" in printed
+    assert printed.endswith("[]\n")
+
+
+def test_version(run):
+    assert run("--version").stdout.startswith("paceline 0.")

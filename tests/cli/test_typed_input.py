@@ -1,0 +1,144 @@
+"""Options as people type them."""
+
+from datetime import date
+
+import pytest
+import typer
+from hypothesis import given
+from hypothesis import strategies as st
+
+from paceline_cli.goal_options import build_request
+
+TODAY = date(2027, 1, 13)
+TYPED = ["race", "race_date", "start", "level", "language", "days", "on", "volume", "pace", "time"]
+
+
+def wire(**typed):
+    return build_request(
+        today=TODAY, **({"race": "half", "race_date": "2027-05-23"} | typed)
+    ).to_wire()
+
+
+def test_every_field_has_an_option():
+    assert wire(
+        race=" Half Marathon ",
+        start="next Monday",
+        level="BEGINNER",
+        language="pt-BR",
+        days="3",
+        on="Sat, tues & Thursday",
+        volume="20 miles",
+        pace="5:30/km",
+        time="1h45",
+        injury=" sore knee ",
+    ) == {
+        "raceType": "half_marathon",
+        "targetDate": "2027-05-23",
+        "startDate": "2027-01-18",
+        "fitnessLevel": "beginner",
+        "language": "pt",
+        "trainingDaysPerWeek": 3,
+        "preferredDays": [3, 5, 7],
+        "currentWeeklyVolumeKm": 32.19,
+        "avgPace": 5.5,
+        "targetTimeSeconds": 6300,
+        "injury": "sore knee",
+    }
+
+
+@pytest.mark.parametrize(
+    ("option", "field", "value", "spellings"),
+    [
+        ("race", "raceType", "half_marathon",
+         ["half", "half-marathon", "HALF_MARATHON", "21k", "21,1 km"]),
+        ("race", "raceType", "5k", ["5K", "5 km"]),
+        ("race", "raceType", "marathon", ["Marathon", "42k", "26.2"]),
+        (
+            "race_date",
+            "targetDate",
+            "2027-05-23",
+            ["2027/5/23", "20270523", "23/05/2027", "5/23/2027", "23.5.2027", "23 may 2027",
+             "May 23rd, 2027", "Sunday 23 May", "23-May-2027", "the 23rd of May", " 2027-05-23 "],
+        ),
+        ("race_date", "targetDate", "2027-05-05", ["05/05/2027"]),
+        ("race_date", "targetDate", "2028-01-09", ["9 jan"]),
+        ("start", "startDate", "2027-01-14", ["tomorrow", "Thu"]),
+        ("start", "startDate", "2027-01-20", ["wednesday"]),
+        ("on", "preferredDays", [1, 6, 7],
+         ["fri-sun", "Friday to Sunday", "su fr sa", "fri,sat and sundays"]),
+        ("days", "preferredDays", [2, 4], ["mon,wed"]),
+        ("days", "trainingDaysPerWeek", 4, ["4", " 4 days ", "4x a week", "mon-thu"]),
+        ("pace", "avgPace", 5.5,
+         ["5:30", "5:30 /km", "5:30 min/km", "5'30\"", "5m30s", "5.5", "5,5"]),
+        ("pace", "avgPace", 4.971, ["8:00/mi", "8 min per mile"]),
+        ("time", "targetTimeSeconds", 6300,
+         ["1:45", "1h45", "1H 45min", "01:45:00", "105", "105min", "1.75h", "sub 1:45"]),
+        ("time", "targetTimeSeconds", 7200, ["2", "2h", "2:00", "2 hours", "7200", "7200s"]),
+        ("time", "targetTimeSeconds", 6330, ["1h45m30s", "1:45:30", "105:30"]),
+        ("volume", "currentWeeklyVolumeKm", 32.5, ["32.5", "32,5 km", "32.5km/week"]),
+        ("language", "language", "fr", ["FR", "French", "français", "fr_CA"]),
+    ],
+)  # fmt: skip
+def test_spellings_of_one_value(option, field, value, spellings):
+    read = {text: wire(**{option: text})[field] for text in spellings}
+
+    assert read == dict.fromkeys(spellings, value)
+
+
+@pytest.mark.parametrize(
+    ("race", "text", "seconds"),
+    [("5k", "25:00", 1500), ("5k", "22m30", 1350), ("10k", "1:05", 3900), ("ultra", "7:30", 27000)],
+)
+def test_the_race_settles_the_unit_of_a_time(race, text, seconds):
+    assert wire(race=race, time=text)["targetTimeSeconds"] == seconds
+
+
+def test_weeks_are_counted_back_from_the_race():
+    assert wire(weeks=16)["startDate"] == "2027-02-01"
+    assert wire(weeks=19)["startDate"] == "2027-01-13"
+
+
+@pytest.mark.parametrize(
+    ("typed", "option", "advice"),
+    [
+        ({"race_date": "03/04/2027"}, "--date", "write 2027-03-04 or 2027-04-03"),
+        ({"race_date": "2027-02-30"}, "--date", "not on the calendar"),
+        ({"race_date": "23/05/27"}, "--date", "like 2027-05-23"),
+        ({"race_date": "Sat 23 May 2027"}, "--date", "is a Sunday"),
+        ({"race_date": "2026-05-23"}, "--date", "not in the future"),
+        ({"race_date": "9999-05-23"}, "--date", "year"),
+        ({"start": "2027-06-01"}, "--start", "not before the race"),
+        ({"weeks": 20}, "--weeks", "not 20 weeks left"),
+        ({"weeks": 8, "start": "today"}, "--weeks", "not both"),
+        ({"race": "triathlon"}, "--race", "half"),
+        ({"level": ""}, "--level", "beginner"),
+        ({"language": "klingon"}, "--language", "en, fr"),
+        ({"days": "8"}, "--days", "1 to 7"),
+        ({"on": "1,3,5"}, "--on", "give names"),
+        ({"on": "t"}, "--on", "not a weekday"),
+        ({"days": "4", "on": "mon,wed"}, "--on", "--days is 4"),
+        ({"pace": "5.30"}, "--pace", "5:SS"),
+        ({"pace": "5:75"}, "--pace", "not a pace"),
+        ({"pace": "1:30"}, "--pace", "between 2:30 and 15:00"),
+        ({"time": "20:00"}, "--time", "not a likely time"),
+        ({"time": "1.45"}, "--time", "like 1:45"),
+        ({"volume": "400"}, "--volume", "at most 250"),
+        ({"injury": "x" * 5000}, "--injury", "at most"),
+    ],
+)
+def test_what_cannot_be_read_names_its_option_and_a_remedy(typed, option, advice):
+    with pytest.raises(typer.BadParameter) as refusal:
+        wire(**typed)
+
+    assert option in refusal.value.format_message()
+    assert advice in refusal.value.format_message()
+
+
+@given(st.sampled_from(TYPED), st.text() | st.text("0123456789:./- hmskay²٣\x1b", max_size=12))
+def test_any_text_is_read_or_refused_with_a_printable_message(option, text):
+    try:
+        outcome = wire(**{option: text})["raceType"]
+    except typer.BadParameter as refusal:
+        outcome = refusal.format_message()
+
+    assert outcome.isprintable()
