@@ -16,7 +16,7 @@ from structlog.contextvars import bound_contextvars
 from paceline_contracts.errors import Unavailable
 from paceline_runtime.bus import Bus, connection_options, needing_nats
 from paceline_runtime.garbage import set_aside
-from paceline_runtime.process import in_background, repeat, report_failure
+from paceline_runtime.process import repeating, report_failure
 from paceline_runtime.settings import ServiceSettings
 from paceline_runtime.streams import Consumer, Heard, declare_streams
 
@@ -54,7 +54,7 @@ class Broker:
             while not await self._try_to_declare():  # noqa: ASYNC110 (nothing signals readiness)
                 await asyncio.sleep(1)
             # A consumer that was deleted leaves its subscribers connected, silent and idle.
-            async with in_background(repeat(self._declare, every=self._settings.lease_seconds)):
+            async with repeating(self._declare, every=self._settings.lease_seconds):
                 yield self.bus
         finally:
             with suppress(nats.errors.Error):
@@ -106,7 +106,7 @@ class Broker:
         beat = self._settings.lease_seconds / 3
         with bound_contextvars(**event.log_fields()):
             try:
-                async with in_background(repeat(message.in_progress, every=beat)):
+                async with repeating(message.in_progress, every=beat):
                     await handler(event)
             except NotYet as later:
                 return await message.nak(delay=later.seconds)

@@ -12,6 +12,7 @@ from nats.aio.msg import Msg
 from paceline_contracts.errors import Refusal, Refused, Unavailable, refused
 from paceline_contracts.rpc import REFUSED_HEADER, Endpoint, Reply, Request
 from paceline_runtime.logs import log
+from paceline_runtime.process import in_background
 from paceline_runtime.settings import ServiceSettings, comma_separated
 
 # A healthy service answers in milliseconds; this only bounds the wait for a frozen one.
@@ -100,3 +101,15 @@ class Bus:
         finally:
             with suppress(nats.errors.Error):
                 await subscription.unsubscribe()
+
+
+@asynccontextmanager
+async def connecting(name: str, settings: ServiceSettings) -> AsyncIterator[Bus]:
+    """A bus that can be used at once: until NATS answers, it is unavailable."""
+    client = Client()
+    try:
+        async with in_background(client.connect(**connection_options(name, settings))):
+            yield Bus(client)
+    finally:
+        with suppress(nats.errors.Error, OSError):
+            await client.close()

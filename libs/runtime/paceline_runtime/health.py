@@ -15,6 +15,14 @@ from paceline_runtime.settings import ServiceSettings
 Ready = Callable[[], Awaitable[None]]
 
 
+def all_ready(*checks: Ready) -> Ready:
+    async def ready() -> None:
+        for check in checks:
+            await check()
+
+    return ready
+
+
 @dataclass
 class Health:
     ready: Ready | None = None

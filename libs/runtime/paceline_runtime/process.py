@@ -4,8 +4,9 @@ import asyncio
 import random
 import signal
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
-from typing import Any
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
+from functools import partial
+from typing import Any, TypeVar
 
 import uvloop
 
@@ -13,6 +14,9 @@ from paceline_contracts.errors import Unavailable
 from paceline_runtime.health import Ready, serving_health
 from paceline_runtime.logs import configure_logs, log
 from paceline_runtime.settings import ServiceSettings
+
+Result = TypeVar("Result")
+Chore = Callable[[], Awaitable[object]]
 
 
 def run_service(
@@ -41,7 +45,7 @@ async def _run(settings: ServiceSettings, service: AbstractAsyncContextManager[R
 
 
 @asynccontextmanager
-async def in_background(work: Coroutine[Any, Any, None]) -> AsyncIterator[asyncio.Task[None]]:
+async def in_background(work: Coroutine[Any, Any, Result]) -> AsyncIterator[asyncio.Task[Result]]:
     task = asyncio.create_task(work)
     try:
         yield task
@@ -50,15 +54,34 @@ async def in_background(work: Coroutine[Any, Any, None]) -> AsyncIterator[asynci
         await asyncio.wait([task])
 
 
-async def repeat(chore: Callable[[], Awaitable[object]], *, every: float) -> None:
-    """Run one pass of a chore again and again, whatever became of the last."""
+async def wait_for_any(*events: asyncio.Event, seconds: float | None = None) -> None:
+    """Returns when one of the events is set, or the time is up."""
+    waits = [asyncio.create_task(event.wait()) for event in events]
+    try:
+        await asyncio.wait(waits, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for wait in waits:
+            wait.cancel()
+
+
+@asynccontextmanager
+async def repeating(*chores: Chore, every: float) -> AsyncIterator[None]:
+    """Run a pass of each chore again and again, whatever became of the last."""
+    async with AsyncExitStack() as running:
+        for chore in chores:
+            await running.enter_async_context(in_background(_repeat(chore, every)))
+        yield
+
+
+async def _repeat(chore: Chore, every: float) -> None:
+    name = (chore.func if isinstance(chore, partial) else chore).__name__
     while True:
         # The jitter keeps replicas that started together from sweeping together.
         await asyncio.sleep(every * random.uniform(0.8, 1.0))
         try:
             await chore()
         except Exception as error:
-            report_failure(chore.__name__, error)
+            report_failure(name, error)
 
 
 def report_failure(work: str, error: Exception) -> None:

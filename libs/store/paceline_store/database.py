@@ -1,9 +1,11 @@
 """Connections and transactions. Postgres being away is always an `Unavailable`."""
 
-from collections.abc import AsyncIterator, Callable, Iterator
+import asyncio
+import random
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 from uuid import UUID, uuid4
 
 import asyncpg
@@ -22,6 +24,10 @@ CONNECT_SECONDS = 3
 STATEMENT_SECONDS = 20
 # Connection, rollback to retry, out of resources, shutdown, and a standby that cannot write.
 _PASSING_STATES = ("08", "40", "53", "57", "25006", "25P03")
+
+Result = TypeVar("Result")
+# For one run of a statement, or for one run each.
+Values = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
 
 
 class StoreSettings(ServiceSettings):
@@ -50,8 +56,8 @@ class Transaction:
     letters: list[Letter] = field(default_factory=list)
     nudges: set[str] = field(default_factory=set)
 
-    async def execute(self, statement: Executable) -> CursorResult[Any]:
-        return await self.connection.execute(statement)
+    async def execute(self, statement: Executable, values: Values = None) -> CursorResult[Any]:
+        return await self.connection.execute(statement, values)
 
     def announce(self, event: Event) -> None:
         """The event is committed with the transaction, and published right after it."""
@@ -109,17 +115,26 @@ def needing_postgres() -> Iterator[None]:
         raise
 
 
+async def persistently(write: Callable[[], Awaitable[Result]]) -> Result:
+    """Repeat a write until Postgres is back, for what was paid for and exists only in memory."""
+    while True:
+        try:
+            return await write()
+        except Unavailable:
+            await asyncio.sleep(random.uniform(0.2, 0.5))
+
+
 class Database:
     def __init__(self, settings: StoreSettings, after_commit: Callable[[Transaction], None]):
         self._engine = create_engine(settings, statement_seconds=STATEMENT_SECONDS)
         self._autocommit = self._engine.execution_options(isolation_level="AUTOCOMMIT")
         self._after_commit = after_commit
 
-    async def execute(self, statement: Executable) -> CursorResult[Any]:
+    async def execute(self, statement: Executable, values: Values = None) -> CursorResult[Any]:
         """One statement, committed by itself."""
         with needing_postgres():
             async with self._autocommit.connect() as connection:
-                return await connection.execute(statement)
+                return await connection.execute(statement, values)
 
     @asynccontextmanager
     async def begin(self) -> AsyncIterator[Transaction]:

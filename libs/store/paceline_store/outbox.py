@@ -9,7 +9,7 @@ from sqlalchemy.dialects.postgresql import ARRAY
 
 from paceline_contracts.errors import Unavailable
 from paceline_runtime.bus import Bus
-from paceline_runtime.process import in_background, repeat, report_failure
+from paceline_runtime.process import repeating, report_failure
 from paceline_store.database import Database, Letter, StoreSettings, Transaction
 from paceline_store.tables import outbox, seconds_from_now
 
@@ -21,7 +21,7 @@ PUBLISH_SECONDS = 2
 async def open_database(settings: StoreSettings, bus: Bus) -> AsyncIterator[Database]:
     relay = _Relay(settings, bus)
     try:
-        async with in_background(repeat(relay.publish_leftovers, every=relay.patience)):
+        async with repeating(relay.publish_leftovers, every=relay.patience):
             yield relay.database
         await asyncio.gather(*relay.sending)
     finally:

@@ -54,6 +54,11 @@ class BlockState(StrEnum):
     FAILED = "failed"
 
 
+# Spelled out, because Postgres cannot match a partial index to a query's bound parameters.
+UNFINISHED = text("blocks.state IN ('waiting', 'released', 'claimed')")
+IN_HAND = text("blocks.state IN ('released', 'claimed')")
+
+
 def _time(name: str, *, nullable: bool = True) -> Column[Any]:
     return Column(name, DateTime(timezone=True), nullable=nullable)
 
@@ -131,12 +136,8 @@ blocks = Table(
     Column("failure", Text),
     # Set when it finishes or fails, and cleared once the planner has acted on that.
     _time("unnoticed_since"),
-    Index(
-        "blocks_unfinished",
-        "user_hash",
-        postgresql_where=text("state IN ('waiting', 'released', 'claimed')"),
-    ),
-    Index("blocks_in_hand", "announced_at", postgresql_where="state IN ('released', 'claimed')"),
+    Index("blocks_unfinished", "user_hash", postgresql_where=UNFINISHED),
+    Index("blocks_in_hand", "announced_at", postgresql_where=IN_HAND),
     Index("blocks_unnoticed", "unnoticed_since", postgresql_where="unnoticed_since IS NOT NULL"),
 )
 

@@ -1,0 +1,1 @@
+"""Claims a block, calls the model, saves weeks as they come, and walks the retry ladder."""

@@ -1,0 +1,1 @@
+"""HTTP: keys, validation and routes. It has no database and no provider key."""

@@ -1,0 +1,1 @@
+"""Accepts jobs, computes the skeleton, hands out blocks, assembles, expires, finds stuck work."""

@@ -1,0 +1,3 @@
+from paceline_block_generator.main import main
+
+main()

@@ -1,0 +1,219 @@
+"""Holding a block: taking it, keeping it and giving it up, each fenced by the claim number."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, Row, exists, func, select, update
+
+from paceline_block_generator.calls import close_lost_calls
+from paceline_block_generator.ladder import MAX_TAKEOVERS, Position
+from paceline_block_generator.setbacks import KEEPS_CRASHING
+from paceline_contracts import nudges
+from paceline_contracts.events import BlockFailed, BlockFinished, BlockRequested
+from paceline_runtime.broker import NotYet
+from paceline_runtime.logs import log
+from paceline_store.database import Database, Transaction
+from paceline_store.tables import (
+    NOW,
+    BlockState,
+    GenerationState,
+    blocks,
+    generations,
+    seconds_from_now,
+    weeks,
+)
+from paceline_training.goal import Goal
+from paceline_training.skeleton import Skeleton
+
+
+@dataclass(frozen=True)
+class Claim:
+    generation_id: UUID
+    block: int
+    number: int
+    user_hash: str
+    trace_id: UUID
+    goal: Goal
+    skeleton: Skeleton
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What a holder reads afresh before each step: a revival resets the ladder under it."""
+
+    missing_weeks: list[int]
+    position: Position
+    rejection: str | None
+    model: str
+    fallback_model: str
+
+
+async def claim_block(db: Database, request: BlockRequested, lease_seconds: float) -> Claim | None:
+    """None if the block needs no generator. Raises NotYet if it may still have one."""
+    this_block = (blocks.c.generation_id == request.generation_id) & (
+        blocks.c.number == request.block
+    )
+    lease = timedelta(seconds=lease_seconds)
+    # No holder could renew while Postgres was down, so each gets a whole lease after its start.
+    held_until = func.greatest(blocks.c.lease_expires_at, func.pg_postmaster_start_time() + lease)
+    async with db.begin() as tx:
+        found = await tx.execute(
+            _CANDIDATE.add_columns((held_until - NOW).label("held_for")).where(this_block)
+        )
+        block = found.one_or_none()
+        if block is None or block.state not in (BlockState.RELEASED, BlockState.CLAIMED):
+            return None
+        takeover = block.state == BlockState.CLAIMED
+        if takeover and block.held_for > timedelta():
+            raise NotYet(block.held_for.total_seconds())
+        await tx.execute(
+            update(blocks)
+            .where(this_block)
+            .values(
+                state=BlockState.CLAIMED if block.wanted else BlockState.WAITING,
+                claim=block.claim + 1,
+                takeovers=block.takeovers + takeover,
+                lease_expires_at=NOW + lease if block.wanted else None,
+                # A block that goes back to waiting leaves room that the planner must hear of.
+                unnoticed_since=None if block.wanted else NOW,
+            )
+        )
+        claim = _claim_on(block)
+        if takeover:
+            log.warning("block taken over", takeovers=block.takeovers + 1)
+            await close_lost_calls(tx, claim.generation_id, claim.block)
+        if block.wanted and takeover and block.takeovers >= MAX_TAKEOVERS:
+            await fail_block(tx, claim, KEEPS_CRASHING)
+            return None
+    return claim if block.wanted else None
+
+
+async def renew_lease(db: Database, claim: Claim, lease_seconds: float) -> bool:
+    renewed = await db.execute(
+        update(blocks).where(_held(claim)).values(lease_expires_at=seconds_from_now(lease_seconds))
+    )
+    return renewed.rowcount == 1
+
+
+async def read_standing(tx: Transaction, claim: Claim) -> Standing | None:
+    """None if the block was taken over, cancelled or erased. Else it is locked until the commit."""
+    block = (await tx.execute(_STANDING.where(_held(claim)))).one_or_none()
+    if block is None:
+        return None
+    wait = max(0, block.wait.total_seconds()) if block.wait else 0
+    return Standing(
+        missing_weeks=[
+            number for number in block.week_numbers if number not in (block.saved or ())
+        ],
+        position=Position(block.rung, wait, block.pass_seconds),
+        rejection=block.rejection,
+        model=block.model,
+        fallback_model=block.fallback_model,
+    )
+
+
+async def move_to(tx: Transaction, claim: Claim, to: Position, rejection: str | None) -> None:
+    await _change(
+        tx,
+        claim,
+        rung=to.rung,
+        pass_seconds=to.pass_seconds,
+        not_before=seconds_from_now(to.wait_seconds),
+        rejection=rejection,
+    )
+
+
+async def finish_block(tx: Transaction, claim: Claim) -> None:
+    await _change(tx, claim, state=BlockState.FINISHED, lease_expires_at=None, unnoticed_since=NOW)
+    tx.announce(BlockFinished(generation_id=claim.generation_id, block=claim.block))
+    tx.nudge(nudges.progressed(claim.user_hash))
+
+
+async def fail_block(tx: Transaction, claim: Claim, message: str) -> None:
+    await _change(
+        tx,
+        claim,
+        state=BlockState.FAILED,
+        failure=message,
+        lease_expires_at=None,
+        unnoticed_since=NOW,
+    )
+    tx.announce(BlockFailed(generation_id=claim.generation_id, block=claim.block))
+
+
+async def hand_back(tx: Transaction, claim: Claim) -> None:
+    """Leave the rest of the ladder to another replica. That is no crash, so no takeover."""
+    await _change(tx, claim, state=BlockState.RELEASED, lease_expires_at=None, announced_at=NOW)
+    tx.announce(BlockRequested(generation_id=claim.generation_id, block=claim.block))
+
+
+async def _change(tx: Transaction, claim: Claim, **values: object) -> None:
+    # A stalled holder can wake after its block went to another. The claim number stops it.
+    await tx.execute(update(blocks).where(_held(claim)).values(**values))
+
+
+def _held(claim: Claim) -> ColumnElement[bool]:
+    return (
+        (blocks.c.generation_id == claim.generation_id)
+        & (blocks.c.number == claim.block)
+        & (blocks.c.claim == claim.number)
+        & (blocks.c.state == BlockState.CLAIMED)
+    )
+
+
+def _claim_on(block: Row[Any]) -> Claim:
+    return Claim(
+        generation_id=block.generation_id,
+        block=block.number,
+        number=block.claim + 1,
+        user_hash=block.user_hash,
+        trace_id=block.trace_id,
+        goal=Goal.model_validate(block.goal),
+        skeleton=Skeleton.model_validate(block.skeleton),
+    )
+
+
+_siblings = blocks.alias()
+_CANDIDATE = (
+    select(
+        blocks.c.generation_id,
+        blocks.c.number,
+        blocks.c.user_hash,
+        blocks.c.state,
+        blocks.c.claim,
+        blocks.c.takeovers,
+        generations.c.trace_id,
+        generations.c.goal,
+        generations.c.skeleton,
+        # A failed block stops its siblings at once, before the planner has heard of it.
+        (
+            (generations.c.state == GenerationState.RUNNING)
+            & ~exists().where(
+                _siblings.c.generation_id == blocks.c.generation_id,
+                _siblings.c.state == BlockState.FAILED,
+            )
+        ).label("wanted"),
+    )
+    .join_from(blocks, generations)
+    .with_for_update(of=blocks, key_share=True)
+)
+
+_STANDING = (
+    select(
+        blocks.c.week_numbers,
+        blocks.c.rung,
+        blocks.c.pass_seconds,
+        blocks.c.rejection,
+        (blocks.c.not_before - NOW).label("wait"),
+        generations.c.model,
+        generations.c.fallback_model,
+        select(func.array_agg(weeks.c.number))
+        .where(weeks.c.generation_id == blocks.c.generation_id)
+        .scalar_subquery()
+        .label("saved"),
+    )
+    .join_from(blocks, generations)
+    .with_for_update(of=blocks, key_share=True)
+)

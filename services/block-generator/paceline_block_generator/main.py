@@ -1,0 +1,63 @@
+"""The block generator's wiring."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from nats.aio.msg import Msg
+from structlog.contextvars import bound_contextvars
+
+from paceline_block_generator.claims import claim_block
+from paceline_block_generator.holder import Holder, Replica
+from paceline_block_generator.settings import GeneratorSettings
+from paceline_contracts import nudges
+from paceline_contracts.events import BlockRequested
+from paceline_llm import Provider, ProviderSettings
+from paceline_runtime.broker import Broker
+from paceline_runtime.health import Ready, all_ready
+from paceline_runtime.process import run_service
+from paceline_runtime.settings import load
+from paceline_runtime.streams import REQUESTED_BLOCKS
+from paceline_store.outbox import open_database
+
+NAME = "block-generator"
+# Beyond the longest call: the time to save what it brought.
+SAVING_SECONDS = 15
+
+
+def main() -> None:
+    settings = load(GeneratorSettings)
+    run_service(NAME, settings, block_generator(settings, load(ProviderSettings)))
+
+
+@asynccontextmanager
+async def block_generator(
+    settings: GeneratorSettings, provider_settings: ProviderSettings
+) -> AsyncIterator[Ready]:
+    broker = Broker(NAME, settings, grace_seconds=settings.call_timeout_seconds + SAVING_SECONDS)
+    holders: set[Holder] = set()
+    async with AsyncExitStack() as parts:
+        bus = await parts.enter_async_context(broker.connected())
+        db = await parts.enter_async_context(open_database(settings, bus))
+        provider = await parts.enter_async_context(Provider(provider_settings))
+        replica = Replica(settings, db, bus, provider, stopping=asyncio.Event())
+
+        async def on_block_requested(request: BlockRequested) -> None:
+            if claim := await claim_block(db, request, settings.lease_seconds):
+                holders.add(holder := Holder(replica, claim))
+                try:
+                    with bound_contextvars(trace_id=claim.trace_id):
+                        await holder.run()
+                finally:
+                    holders.remove(holder)
+
+        async def on_cancellation(nudge: Msg) -> None:
+            for holder in holders:
+                if nudge.subject == nudges.cancelled(holder.claim.generation_id):
+                    holder.check_claim.set()
+
+        await bus.client.subscribe(nudges.CANCELLATIONS, cb=on_cancellation)
+        broker.consume(REQUESTED_BLOCKS, on_block_requested, slots=settings.block_slots)
+        await parts.enter_async_context(broker.consuming())
+        parts.callback(replica.stopping.set)
+        yield all_ready(bus.ready, db.ready)

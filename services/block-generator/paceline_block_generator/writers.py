@@ -1,0 +1,94 @@
+"""Getting weeks written, by a model or by the built-in coach. Both go through the same reader."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from paceline_block_generator.saving import Saver
+from paceline_contracts.models import BUILTIN_COACH
+from paceline_llm import ChatRequest, Dialect, JsonSchema, Message, Provider, Receipt
+from paceline_training.answer import WeekDraft, answer_schema, write_answer
+from paceline_training.brief import Brief
+from paceline_training.coach import write_weeks
+from paceline_training.prompt import system_prompt, user_prompt
+from paceline_training.reader import AnswerReader, InvalidAnswer
+
+MAX_ANSWER_TOKENS = 16_000
+
+
+class Writer(Protocol):
+    @property
+    def receipt(self) -> Receipt: ...
+
+    async def write(self, saver: Saver) -> None:
+        """Raises ProviderError or InvalidAnswer, having saved every valid week that came."""
+
+
+class BuiltinWriter:
+    receipt = Receipt(model=BUILTIN_COACH, cost_usd=0)
+
+    def __init__(self, brief: Brief) -> None:
+        self._brief = brief
+
+    async def write(self, saver: Saver) -> None:
+        reader = AnswerReader(self._brief)
+        drafts = reader.feed(write_answer(write_weeks(self._brief)))
+        saver.save(drafts + reader.finish(), BUILTIN_COACH)
+
+
+class ModelWriter:
+    def __init__(
+        self,
+        provider: Provider,
+        brief: Brief,
+        *,
+        model: str,
+        fallback_model: str,
+        rejection: str | None,
+        seconds: float,
+        trace_id: str,
+    ) -> None:
+        self._brief = brief
+        self._model = model
+        self._call = provider.call(
+            ChatRequest(
+                model=model,
+                fallback_model=fallback_model,
+                messages=[
+                    Message("system", system_prompt(brief)),
+                    Message("user", user_prompt(brief, rejection)),
+                ],
+                schema=JsonSchema("training_weeks", answer_schema(brief)),
+                max_tokens=MAX_ANSWER_TOKENS,
+                timeout_seconds=seconds,
+                # Code does the sums, so long reasoning buys little. Only OpenRouter accepts
+                # this field for a model that does not reason.
+                reasoning_effort="low" if provider.settings.dialect is Dialect.OPENROUTER else None,
+                trace_id=trace_id,
+            )
+        )
+
+    @property
+    def receipt(self) -> Receipt:
+        return self._call.receipt
+
+    async def write(self, saver: Saver) -> None:
+        def save(drafts: Sequence[WeekDraft]) -> None:
+            if drafts:
+                saver.save(drafts, self.receipt.model or self._model)
+
+        try:
+            await self._read(save, saver)
+        except InvalidAnswer as invalid:
+            save(invalid.weeks)
+            raise
+
+    async def _read(self, save: Callable[[Sequence[WeekDraft]], None], saver: Saver) -> None:
+        reader = AnswerReader(self._brief)
+        named = False
+        async with self._call as call:
+            async for text in call:
+                if not named:
+                    saver.name_call(call.receipt)
+                    named = True
+                save(reader.feed(text))
+        save(reader.finish())

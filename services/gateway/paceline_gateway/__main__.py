@@ -1,0 +1,3 @@
+from paceline_gateway.main import main
+
+main()

@@ -1,0 +1,48 @@
+"""The gateway's wiring."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from aiohttp import web
+
+from paceline_gateway import plan_routes, small_routes
+from paceline_gateway.bodies import MAX_BODY_BYTES
+from paceline_gateway.context import GATEWAY, Gateway
+from paceline_gateway.middleware import Keys, answer_errors, require_keys
+from paceline_gateway.settings import GatewaySettings
+from paceline_runtime.bus import connecting
+from paceline_runtime.health import Ready, listening
+from paceline_runtime.process import run_service
+from paceline_runtime.settings import comma_separated, load
+
+NAME = "gateway"
+
+
+def main() -> None:
+    settings = load(GatewaySettings)
+    run_service(NAME, settings, gateway(settings))
+
+
+def build_app(gateway: Gateway) -> web.Application:
+    app_keys = Keys(comma_separated(gateway.settings.app_key))
+    app = web.Application(
+        middlewares=[answer_errors, require_keys(app_keys)], client_max_size=MAX_BODY_BYTES
+    )
+    app[GATEWAY] = gateway
+    app.add_routes(small_routes.routes)
+    app.add_routes(plan_routes.routes)
+    return app
+
+
+@asynccontextmanager
+async def gateway(settings: GatewaySettings) -> AsyncIterator[Ready]:
+    async with AsyncExitStack() as parts:
+        bus = await parts.enter_async_context(connecting(NAME, settings))
+        running = Gateway(settings, bus)
+        # A handler stops when its client has gone, so that no plan is "delivered" to nobody.
+        runner = web.AppRunner(build_app(running), access_log=None, handler_cancellation=True)
+        await parts.enter_async_context(
+            listening(runner, settings.host, settings.port, "PACELINE_PORT")
+        )
+        parts.callback(running.stopping.set)
+        yield bus.ready

@@ -1,0 +1,56 @@
+"""What every request passes through: errors as JSON, then the key."""
+
+import hmac
+from hashlib import sha256
+from uuid import uuid4
+
+from aiohttp import web
+from aiohttp.typedefs import Handler, Middleware
+from structlog.contextvars import bound_contextvars
+
+from paceline_contracts.errors import UNEXPECTED, Refusal, Refused, refused
+from paceline_gateway.context import TRACE_ID, header
+from paceline_runtime.process import report_failure
+
+_ROUTING_ERRORS = {404: "There is no such route.", 405: "This route does not take that method."}
+
+
+@web.middleware
+async def answer_errors(request: web.Request, handler: Handler) -> web.StreamResponse:
+    request[TRACE_ID] = uuid4()
+    with bound_contextvars(trace_id=request[TRACE_ID]):
+        try:
+            return await handler(request)
+        except Refused as error:
+            refusal = error.refusal
+        except web.HTTPException as error:
+            refusal = Refusal(
+                status=error.status,
+                message=_ROUTING_ERRORS.get(error.status, error.reason),
+                headers={"Allow": error.headers["Allow"]} if "Allow" in error.headers else {},
+            )
+        except Exception as error:
+            report_failure("answering a request", error)
+            refusal = UNEXPECTED
+    return web.json_response(refusal.body(), status=refusal.status, headers=refusal.headers)
+
+
+class Keys:
+    """Compared as digests, and all of them each time, so that timing shows nothing of any key."""
+
+    def __init__(self, keys: list[str]) -> None:
+        self._digests = [sha256(key.encode()).digest() for key in keys]
+
+    def accept(self, offered: bytes) -> bool:
+        digest = sha256(offered).digest()
+        return sum(hmac.compare_digest(digest, known) for known in self._digests) > 0
+
+
+def require_keys(app_keys: Keys) -> Middleware:
+    @web.middleware
+    async def check_key(request: web.Request, handler: Handler) -> web.StreamResponse:
+        if request.path.startswith("/api/") and not app_keys.accept(header(request, "X-App-Key")):
+            raise refused(401, "X-App-Key is missing or wrong.")
+        return await handler(request)
+
+    return check_key

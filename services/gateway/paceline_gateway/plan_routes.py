@@ -1,0 +1,148 @@
+"""The plan routes. A synchronous request is a job that the gateway waits for and cleans up."""
+
+import asyncio
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from uuid import UUID, uuid4
+
+from aiohttp import web
+
+from paceline_contracts import nudges
+from paceline_contracts.errors import NO_SUCH_JOB, Refused, Unavailable, refused
+from paceline_contracts.planner import ACCEPT_JOB, DELETE_JOB, READ_JOB, AcceptJob, JobKey
+from paceline_contracts.plans import (
+    JobAccepted,
+    JobComplete,
+    JobFailed,
+    JobRunning,
+    JobStatus,
+    PlanRequest,
+    PlanResult,
+    Progress,
+)
+from paceline_gateway.bodies import json_answer, read_body
+from paceline_gateway.context import GATEWAY, TRACE_ID, Gateway, user_hash
+from paceline_runtime.process import wait_for_any
+
+MAX_WAIT_SECONDS = 60
+# A nudge can be lost, so a waiting request also looks by the clock.
+LOOK_AGAIN_SECONDS = 3
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_STILL_RUNNING = "The plan is still being written. Send the same request again to collect it."
+
+routes = web.RouteTableDef()
+
+
+@routes.post("/api/training-plan-jobs")
+async def create_job(request: web.Request) -> web.Response:
+    job_id = _uuid_in(request.headers.get("Idempotency-Key", ""))
+    if job_id is None:
+        raise refused(400, "Idempotency-Key: must be a UUID")
+    await _accept(request, job_id, synchronous=False)
+    return json_answer(JobAccepted(job_id=job_id), status=202)
+
+
+# No HEAD: reading a finished job counts as delivering its plan.
+@routes.get("/api/training-plan-jobs/{id}", allow_head=False)
+async def read_job(request: web.Request) -> web.Response:
+    gateway, key = request.app[GATEWAY], _job_key(request)
+    seconds = min(_number_in_query(request, "wait") or 0, MAX_WAIT_SECONDS)
+    weeks_seen = _number_in_query(request, "weeksCompleted")
+    if not seconds:
+        return json_answer((await gateway.bus.ask(READ_JOB, key)).job)
+    first: Progress | None = None
+
+    def is_news(progress: Progress) -> bool:
+        nonlocal first
+        first = first or progress
+        return progress != first or weeks_seen not in (None, progress.weeks_completed)
+
+    subject = nudges.progressed_or_ended(key.user_hash)
+    return json_answer(await _watch(gateway, key, subject, seconds, is_news))
+
+
+@routes.delete("/api/training-plan-jobs/{id}")
+async def delete_job(request: web.Request) -> web.Response:
+    await request.app[GATEWAY].bus.ask(DELETE_JOB, _job_key(request))
+    return web.Response(status=204)
+
+
+@routes.post("/api/generate-training-plan")
+async def generate_plan(request: web.Request) -> web.Response:
+    # Idempotency-Key is not read: apps send the same one when they want a fresh plan.
+    gateway = request.app[GATEWAY]
+    key = await _accept(request, uuid4(), synchronous=True)
+    seconds = gateway.settings.sync_timeout_seconds
+    job = await _watch(gateway, key, nudges.ended(key.user_hash), seconds, lambda _: False)
+    match job:
+        case JobRunning():
+            raise (
+                Unavailable("This gateway")
+                if gateway.stopping.is_set()
+                else refused(504, _STILL_RUNNING)
+            )
+        case JobFailed():
+            raise refused(500, job.message)
+        case JobComplete():
+            answer = json_answer(PlanResult(plan=job.plan, metadata=job.metadata))
+            await answer.prepare(request)
+            await answer.write_eof()
+            # A client that hangs up on the last byte must not cancel the erasure.
+            await asyncio.shield(_erase(gateway, key))
+            return answer
+
+
+async def _erase(gateway: Gateway, key: JobKey) -> None:
+    with suppress(Refused):  # Then the job expires by itself, within minutes.
+        await gateway.bus.ask(DELETE_JOB, key)
+
+
+async def _accept(request: web.Request, job_id: UUID, *, synchronous: bool) -> JobKey:
+    order = AcceptJob(
+        key=JobKey(user_hash=user_hash(request), job_id=job_id),
+        request=await read_body(request, PlanRequest),
+        trace_id=request[TRACE_ID],
+        synchronous=synchronous,
+    )
+    await request.app[GATEWAY].bus.ask(ACCEPT_JOB, order)
+    return order.key
+
+
+async def _watch(
+    gateway: Gateway,
+    key: JobKey,
+    subject: str,
+    seconds: float,
+    is_news: Callable[[Progress], bool],
+) -> JobStatus:
+    """The job's status once it has ended or has news, the time is up, or the gateway stops."""
+    clock = asyncio.get_running_loop().time
+    deadline = clock() + seconds
+    # Listening starts before the first read, so that no change can fall between the two.
+    async with gateway.bus.nudges(subject) as nudged:
+        while True:
+            nudged.clear()
+            job = (await gateway.bus.ask(READ_JOB, key)).job
+            left = 0 if gateway.stopping.is_set() else deadline - clock()
+            if not isinstance(job, JobRunning) or is_news(job.progress) or left <= 0:
+                return job
+            await wait_for_any(nudged, gateway.stopping, seconds=min(left, LOOK_AGAIN_SECONDS))
+
+
+def _job_key(request: web.Request) -> JobKey:
+    job_id = _uuid_in(request.match_info["id"])
+    if job_id is None:
+        raise Refused(NO_SUCH_JOB)
+    return JobKey(user_hash=user_hash(request), job_id=job_id)
+
+
+def _uuid_in(text: str) -> UUID | None:
+    return UUID(text.strip()) if _UUID.fullmatch(text.strip()) else None
+
+
+def _number_in_query(request: web.Request, name: str) -> float | None:
+    text = request.query.get(name, "").strip()
+    if text and not re.fullmatch(r"[0-9]{1,9}(\.[0-9]{1,9})?", text):
+        raise refused(400, f"{name}: must be a number, 0 or more")
+    return float(text) if text else None

@@ -1,0 +1,3 @@
+from paceline_planner.main import main
+
+main()

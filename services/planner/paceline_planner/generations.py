@@ -1,0 +1,160 @@
+"""A generation is the work that jobs share: starting, joining, reviving, cancelling, erasing.
+
+Every function here runs under its user's lock.
+"""
+
+from uuid import UUID, uuid4
+
+from sqlalchemy import case, delete, exists, insert, select, update
+
+from paceline_contracts import nudges
+from paceline_contracts.models import PLAN_FALLBACK_MODEL, PLAN_MODEL
+from paceline_contracts.planner import AcceptJob
+from paceline_planner import rules
+from paceline_planner.outcomes import settle, stop_generation
+from paceline_planner.queue import release_blocks
+from paceline_store.database import Transaction
+from paceline_store.tables import (
+    NOW,
+    BlockState,
+    GenerationState,
+    JobState,
+    blocks,
+    generations,
+    jobs,
+)
+from paceline_training.goal import Goal
+from paceline_training.skeleton import Skeleton, build_skeleton
+
+_HOUR_IS_OVER = generations.c.stopped_at <= NOW - rules.OPEN_AFTER_STOPPING
+_IS_HELD = exists().where(jobs.c.generation_id == generations.c.id, jobs.c.state == JobState.ACTIVE)
+
+
+async def join_or_start(
+    tx: Transaction, order: AcceptJob, goal: Goal
+) -> tuple[UUID, GenerationState]:
+    """The generation that a new job is to hold: running or completed, never anything else."""
+    skeleton = build_skeleton(goal)
+    fingerprint = rules.fingerprint_of(goal, skeleton)
+    found = await tx.execute(
+        select(generations.c.id, _HOUR_IS_OVER.label("too_old")).where(
+            generations.c.user_hash == order.key.user_hash,
+            generations.c.fingerprint == fingerprint,
+            generations.c.is_open,
+        )
+    )
+    if same := found.one_or_none():
+        if not same.too_old and (state := await _join(tx, same.id, order)):
+            return same.id, state
+        await tx.execute(update(generations).filter_by(id=same.id).values(is_open=False))
+    return await _start(tx, order, goal, skeleton, fingerprint), GenerationState.RUNNING
+
+
+async def _join(tx: Transaction, generation_id: UUID, order: AcceptJob) -> GenerationState | None:
+    # A failure whose event is still on its way belongs to the earlier jobs, not to this one.
+    state = await settle(tx, generation_id)
+    if state in (GenerationState.FAILED, GenerationState.CANCELLED):
+        await _revive(tx, generation_id, order)
+        state = await settle(tx, generation_id)
+    # It can fail again at once only if its weeks make no plan, and then they are no use.
+    return None if state == GenerationState.FAILED else state
+
+
+async def _start(
+    tx: Transaction, order: AcceptJob, goal: Goal, skeleton: Skeleton, fingerprint: str
+) -> UUID:
+    generation_id = uuid4()
+    await tx.execute(
+        insert(generations).values(
+            id=generation_id,
+            user_hash=order.key.user_hash,
+            fingerprint=fingerprint,
+            goal=goal.model_dump(mode="json"),
+            skeleton=skeleton.model_dump(mode="json"),
+            **_running_for(order),
+        )
+    )
+    await tx.execute(
+        insert(blocks),
+        [
+            {
+                "generation_id": generation_id,
+                "number": number,
+                "user_hash": order.key.user_hash,
+                "week_numbers": list(week_numbers),
+                "state": BlockState.WAITING,
+            }
+            for number, week_numbers in enumerate(skeleton.blocks())
+        ],
+    )
+    return generation_id
+
+
+async def _revive(tx: Transaction, generation_id: UUID, order: AcceptJob) -> None:
+    await tx.execute(
+        update(generations)
+        .filter_by(id=generation_id)
+        .values(started_at=NOW, stopped_at=None, review_at=None, **_running_for(order))
+    )
+    # Blocks still in flight keep their holders, and they too start the ladder afresh.
+    failed = blocks.c.state == BlockState.FAILED
+    await tx.execute(
+        update(blocks)
+        .where(blocks.c.generation_id == generation_id, blocks.c.state != BlockState.FINISHED)
+        .values(
+            state=case((failed, BlockState.WAITING), else_=blocks.c.state),
+            rung=0,
+            pass_seconds=0,
+            takeovers=0,
+            rejection=None,
+            not_before=None,
+            failure=None,
+        )
+    )
+
+
+def _running_for(order: AcceptJob) -> dict[str, object]:
+    return {
+        "state": GenerationState.RUNNING,
+        "model": PLAN_MODEL,
+        "fallback_model": PLAN_FALLBACK_MODEL,
+        "trace_id": order.trace_id,
+    }
+
+
+async def let_go(tx: Transaction, generation_id: UUID, user_hash: str) -> None:
+    """A job has left. If it was the last, nobody wants more weeks or the delivered plan."""
+    unheld = await tx.execute(
+        select(generations.c.state).where(~_IS_HELD).filter_by(id=generation_id)
+    )
+    state = unheld.scalar()
+    if state is None:
+        return
+    if state == GenerationState.RUNNING:
+        await stop_generation(tx, generation_id, GenerationState.CANCELLED)
+    if state != GenerationState.COMPLETED:
+        await _call_off_blocks(tx, generation_id)
+        await release_blocks(tx, user_hash)
+    await erase_if_unwanted(tx, generation_id)
+
+
+async def _call_off_blocks(tx: Transaction, generation_id: UUID) -> None:
+    # The new claim number is what stops a holder. The nudge only makes it look sooner.
+    await tx.execute(
+        update(blocks)
+        .where(
+            blocks.c.generation_id == generation_id,
+            blocks.c.state.in_((BlockState.RELEASED, BlockState.CLAIMED)),
+        )
+        .values(state=BlockState.WAITING, claim=blocks.c.claim + 1, lease_expires_at=None)
+    )
+    tx.nudge(nudges.cancelled(generation_id))
+
+
+async def erase_if_unwanted(tx: Transaction, generation_id: UUID) -> None:
+    """Erases the request, the weeks and the plan, once no job holds them or could join them."""
+    await tx.execute(
+        delete(generations).where(
+            generations.c.id == generation_id, ~generations.c.is_open | _HOUR_IS_OVER, ~_IS_HELD
+        )
+    )

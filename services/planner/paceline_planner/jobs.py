@@ -1,0 +1,138 @@
+"""A job is a client's handle on a generation: taking one, reading it and giving it back."""
+
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, Row, delete, func, insert, select, update
+
+from paceline_contracts import nudges
+from paceline_contracts.errors import NO_SUCH_JOB, Refused, refused
+from paceline_contracts.events import JobHasCompleted, JobWasAccepted
+from paceline_contracts.planner import AcceptJob, JobKey, JobRead
+from paceline_contracts.plans import JobComplete, JobFailed, JobRunning, Progress
+from paceline_contracts.rpc import Nothing
+from paceline_planner import rules
+from paceline_planner.generations import join_or_start, let_go
+from paceline_planner.queue import release_blocks
+from paceline_planner.users import changing_jobs_of
+from paceline_store.database import Database, Transaction
+from paceline_store.tables import (
+    NOW,
+    BlockState,
+    GenerationState,
+    JobState,
+    blocks,
+    generations,
+    jobs,
+    weeks,
+)
+
+
+async def accept_job(db: Database, order: AcceptJob) -> Nothing:
+    key = order.key
+    async with changing_jobs_of(db, key.user_hash) as tx:
+        await tx.execute(delete(jobs).where(_keyed(key), jobs.c.expires_at <= NOW))
+        known = select(jobs.c.state).where(_keyed(key)).scalar_subquery()
+        state, now = (await tx.execute(select(known, NOW))).one()
+        if state == JobState.DELETED:
+            raise refused(410, "This job was deleted. Use a new Idempotency-Key for a new plan.")
+        # A resend is answered before its dates are judged: they were good when it first came.
+        if state is None:
+            await _add_job(tx, order, now)
+    return Nothing()
+
+
+async def _add_job(tx: Transaction, order: AcceptJob, now: datetime) -> None:
+    key = order.key
+    generation_id, state = await join_or_start(tx, order, rules.goal_of(order.request, now))
+    lifetime = rules.SYNCHRONOUS_JOB_LIFETIME if order.synchronous else rules.JOB_LIFETIME
+    await tx.execute(
+        insert(jobs).values(
+            user_hash=key.user_hash,
+            id=key.job_id,
+            state=JobState.ACTIVE,
+            generation_id=generation_id,
+            created_at=now,
+            expires_at=now + lifetime,
+        )
+    )
+    tx.announce(JobWasAccepted(job_id=key.job_id, generation_id=generation_id))
+    if state == GenerationState.COMPLETED:
+        tx.announce(JobHasCompleted(job_id=key.job_id, generation_id=generation_id))
+    await release_blocks(tx, key.user_hash)
+
+
+async def read_job(db: Database, key: JobKey) -> JobRead:
+    job = (await db.execute(_STATUS.where(_alive(key)))).one_or_none()
+    if job is None:
+        raise Refused(NO_SUCH_JOB)
+    if job.state == JobState.FAILED:
+        return JobRead(job=JobFailed(message=job.failure))
+    if job.result is None:
+        return JobRead(job=JobRunning(progress=_progress(job)))
+    if job.delivered_at is None:
+        await _seal(db, job.generation_id)
+    return JobRead(job=JobComplete.model_validate(job.result))
+
+
+async def delete_job(db: Database, key: JobKey) -> Nothing:
+    async with changing_jobs_of(db, key.user_hash) as tx:
+        job = (await tx.execute(select(jobs.c.generation_id).where(_alive(key)))).one_or_none()
+        if job is None:
+            raise Refused(NO_SUCH_JOB)
+        await tx.execute(
+            update(jobs)
+            .where(_keyed(key))
+            .values(state=JobState.DELETED, generation_id=None, failure=None)
+        )
+        tx.nudge(nudges.ended(key.user_hash))
+        if job.generation_id:
+            await let_go(tx, job.generation_id, key.user_hash)
+    return Nothing()
+
+
+async def _seal(db: Database, generation_id: UUID) -> None:
+    """The plan is going out, so whoever asks for it again wants a new one."""
+    await db.execute(
+        update(generations)
+        .filter_by(id=generation_id, delivered_at=None)
+        .values(delivered_at=NOW, is_open=False)
+    )
+
+
+def _keyed(key: JobKey) -> ColumnElement[bool]:
+    return (jobs.c.user_hash == key.user_hash) & (jobs.c.id == key.job_id)
+
+
+def _alive(key: JobKey) -> ColumnElement[bool]:
+    return _keyed(key) & (jobs.c.state != JobState.DELETED) & (jobs.c.expires_at > NOW)
+
+
+def _progress(job: Row[Any]) -> Progress:
+    return Progress(
+        completed=job.completed,
+        total=job.total,
+        weeks_completed=job.weeks_completed,
+        weeks_total=job.weeks_total,
+    )
+
+
+def _over_blocks(total: ColumnElement[Any]) -> Any:
+    return select(total).where(blocks.c.generation_id == jobs.c.generation_id).scalar_subquery()
+
+
+_STATUS = select(
+    jobs.c.state,
+    jobs.c.failure,
+    jobs.c.generation_id,
+    generations.c.result,
+    generations.c.delivered_at,
+    _over_blocks(func.count().filter(blocks.c.state == BlockState.FINISHED)).label("completed"),
+    _over_blocks(func.count()).label("total"),
+    _over_blocks(func.sum(func.cardinality(blocks.c.week_numbers))).label("weeks_total"),
+    select(func.count())
+    .where(weeks.c.generation_id == jobs.c.generation_id)
+    .scalar_subquery()
+    .label("weeks_completed"),
+).select_from(jobs.outerjoin(generations))

@@ -1,0 +1,55 @@
+"""The planner's wiring."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from datetime import timedelta
+from functools import partial
+
+from paceline_contracts.planner import ACCEPT_JOB, DELETE_JOB, READ_JOB
+from paceline_planner import jobs, outcomes, queue, sweeps
+from paceline_runtime.broker import Broker
+from paceline_runtime.health import Ready, all_ready
+from paceline_runtime.process import repeating, run_service
+from paceline_runtime.responder import Responder
+from paceline_runtime.settings import load
+from paceline_runtime.streams import FAILED_BLOCKS, FINISHED_BLOCKS
+from paceline_store.database import STATEMENT_SECONDS, StoreSettings
+from paceline_store.outbox import open_database
+
+NAME = "planner"
+
+
+def main() -> None:
+    settings = load(StoreSettings)
+    run_service(NAME, settings, planner(settings))
+
+
+@asynccontextmanager
+async def planner(settings: StoreSettings) -> AsyncIterator[Ready]:
+    broker = Broker(NAME, settings, grace_seconds=STATEMENT_SECONDS)
+    async with AsyncExitStack() as parts:
+        bus = await parts.enter_async_context(broker.connected())
+        db = await parts.enter_async_context(open_database(settings, bus))
+
+        on_block_ended = partial(outcomes.on_block_ended, db)
+        broker.consume(FINISHED_BLOCKS, on_block_ended, slots=settings.database_connections)
+        broker.consume(FAILED_BLOCKS, on_block_ended, slots=1)
+        await parts.enter_async_context(broker.consuming())
+
+        grace = timedelta(seconds=settings.lease_seconds / 2)
+        await parts.enter_async_context(
+            repeating(
+                partial(queue.announce_lost_blocks, db, bus, grace=grace),
+                partial(sweeps.notice_ended_blocks, db, grace=grace),
+                partial(sweeps.expire_jobs, db),
+                partial(sweeps.erase_generations, db),
+                partial(sweeps.forget_old_calls, db),
+                every=settings.lease_seconds / 3,
+            )
+        )
+
+        responder = await parts.enter_async_context(Responder(bus))
+        await responder.answer(ACCEPT_JOB, partial(jobs.accept_job, db))
+        await responder.answer(READ_JOB, partial(jobs.read_job, db))
+        await responder.answer(DELETE_JOB, partial(jobs.delete_job, db))
+        yield all_ready(bus.ready, db.ready)

@@ -1,0 +1,154 @@
+"""Acting on blocks that have ended. The rows decide; an event only says where to look."""
+
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import Row, func, select, update
+
+from paceline_contracts import nudges
+from paceline_contracts.events import BlockEvent, JobHasCompleted, JobHasFailed
+from paceline_contracts.plans import Metadata, PlanResult
+from paceline_planner import rules
+from paceline_planner.queue import release_blocks
+from paceline_planner.users import changing_jobs_of
+from paceline_runtime.logs import log
+from paceline_store.database import Database, Transaction
+from paceline_store.tables import (
+    NOW,
+    BlockState,
+    GenerationState,
+    JobState,
+    blocks,
+    calls,
+    generations,
+    jobs,
+    weeks,
+)
+from paceline_training.answer import WeekDraft
+from paceline_training.assemble import assemble_plan
+from paceline_training.goal import Goal
+from paceline_training.skeleton import Skeleton
+
+UNUSABLE_WEEKS = "The weeks that were written could not be made into a plan. Please ask again."
+
+
+async def on_block_ended(db: Database, event: BlockEvent) -> None:
+    unnoticed = await db.execute(
+        select(blocks.c.user_hash)
+        .filter_by(generation_id=event.generation_id, number=event.block)
+        .where(blocks.c.unnoticed_since.is_not(None))
+    )
+    if user_hash := unnoticed.scalar():
+        await advance(db, event.generation_id, user_hash)
+
+
+async def advance(db: Database, generation_id: UUID, user_hash: str) -> None:
+    async with changing_jobs_of(db, user_hash) as tx:
+        await settle(tx, generation_id)
+        await release_blocks(tx, user_hash)
+
+
+async def settle(tx: Transaction, generation_id: UUID) -> GenerationState | None:
+    """Complete or fail a running generation if its blocks say so, and return its state."""
+    # Cleared before the states are read, so a block that ends in between stays unnoticed.
+    await tx.execute(
+        update(blocks)
+        .where(blocks.c.generation_id == generation_id, blocks.c.unnoticed_since.is_not(None))
+        .values(unnoticed_since=None)
+    )
+    found = await tx.execute(
+        select(
+            generations.c.id,
+            generations.c.user_hash,
+            generations.c.state,
+            func.bool_and(blocks.c.state == BlockState.FINISHED).label("all_finished"),
+            func.min(blocks.c.failure).label("failure"),
+        )
+        .join_from(generations, blocks)
+        .where(generations.c.id == generation_id)
+        .group_by(generations.c.id)
+    )
+    generation = found.one_or_none()
+    if generation is None:
+        return None
+    if generation.state == GenerationState.RUNNING and generation.failure:
+        return await _fail(tx, generation, generation.failure)
+    if generation.state == GenerationState.RUNNING and generation.all_finished:
+        return await _complete(tx, generation)
+    return GenerationState(generation.state)
+
+
+async def stop_generation(
+    tx: Transaction, generation_id: UUID, state: GenerationState, **also: object
+) -> None:
+    await tx.execute(
+        update(generations)
+        .filter_by(id=generation_id)
+        .values(state=state, stopped_at=NOW, review_at=NOW + rules.OPEN_AFTER_STOPPING, **also)
+    )
+
+
+async def _complete(tx: Transaction, generation: Row[Any]) -> GenerationState:
+    stored = await tx.execute(
+        select(
+            generations.c.goal,
+            generations.c.skeleton,
+            (NOW - generations.c.started_at).label("elapsed"),
+            select(func.count())
+            .where(calls.c.generation_id == generation.id)
+            .scalar_subquery()
+            .label("attempts"),
+        ).where(generations.c.id == generation.id)
+    )
+    saved = await tx.execute(
+        select(weeks.c.draft, weeks.c.model)
+        .filter_by(generation_id=generation.id)
+        .order_by(weeks.c.number)
+    )
+    try:
+        result = _result_of(stored.one(), list(saved))
+    except Exception as error:
+        # Trying again would fail the same way, and leave the job running for ever.
+        log.error("a plan could not be assembled", generation_id=generation.id, error=error)
+        return await _fail(tx, generation, UNUSABLE_WEEKS)
+    await stop_generation(tx, generation.id, GenerationState.COMPLETED, result=result.to_wire())
+    holders = select(jobs.c.id).filter_by(generation_id=generation.id, state=JobState.ACTIVE)
+    for job_id in (await tx.execute(holders)).scalars():
+        tx.announce(JobHasCompleted(job_id=job_id, generation_id=generation.id))
+    tx.nudge(nudges.ended(generation.user_hash))
+    return GenerationState.COMPLETED
+
+
+def _result_of(stored: Row[Any], saved: list[Row[Any]]) -> PlanResult:
+    plan = assemble_plan(
+        Goal.model_validate(stored.goal),
+        Skeleton.model_validate(stored.skeleton),
+        [WeekDraft.model_validate(week.draft) for week in saved],
+    )
+    metadata = Metadata(
+        generation_time_ms=round(stored.elapsed.total_seconds() * 1000),
+        model_used=",".join(dict.fromkeys(week.model for week in saved)),
+        attempts=stored.attempts,
+        weeks_generated=len(plan.weeks),
+    )
+    return PlanResult(plan=plan, metadata=metadata)
+
+
+async def _fail(tx: Transaction, generation: Row[Any], message: str) -> GenerationState:
+    await stop_generation(tx, generation.id, GenerationState.FAILED)
+    # Claimed blocks are left to finish: their weeks are being paid for, and a retry reuses them.
+    await tx.execute(
+        update(blocks)
+        .filter_by(generation_id=generation.id, state=BlockState.RELEASED)
+        .values(state=BlockState.WAITING)
+    )
+    failed = await tx.execute(
+        update(jobs)
+        .filter_by(generation_id=generation.id, state=JobState.ACTIVE)
+        .values(state=JobState.FAILED, failure=message)
+        .returning(jobs.c.id)
+    )
+    for job_id in failed.scalars():
+        tx.announce(JobHasFailed(job_id=job_id, generation_id=generation.id))
+    tx.nudge(nudges.ended(generation.user_hash))
+    return GenerationState.FAILED

@@ -1,0 +1,93 @@
+"""Blocks wait in Postgres and go to JetStream a few at a time, which keeps the queue fair."""
+
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from nats.js.errors import NotFoundError
+from sqlalchemy import ColumnElement, func, literal, select, tuple_, update
+
+from paceline_contracts.events import BlockRequested
+from paceline_planner.rules import BlockId, blocks_to_release
+from paceline_runtime.bus import Bus, needing_nats
+from paceline_runtime.logs import log
+from paceline_runtime.streams import REQUESTED_BLOCKS
+from paceline_store.database import Database, Transaction
+from paceline_store.tables import (
+    IN_HAND,
+    NOW,
+    UNFINISHED,
+    BlockState,
+    GenerationState,
+    blocks,
+    generations,
+)
+
+_BLOCK_ID = tuple_(blocks.c.generation_id, blocks.c.number)
+
+
+async def release_blocks(tx: Transaction, user_hash: str) -> None:
+    """Runs under the user's lock, so two replicas cannot both see the same room."""
+    unfinished = await tx.execute(
+        select(blocks.c.generation_id, blocks.c.number, blocks.c.state)
+        .join_from(blocks, generations)
+        .where(
+            blocks.c.user_hash == user_hash,
+            UNFINISHED,
+            (generations.c.state == GenerationState.RUNNING)
+            | (blocks.c.state == BlockState.CLAIMED),
+        )
+        .order_by(generations.c.started_at, blocks.c.number)
+    )
+    waiting: list[BlockId] = []
+    in_hand: list[BlockId] = []
+    for generation_id, number, state in unfinished:
+        (waiting if state == BlockState.WAITING else in_hand).append(BlockId(generation_id, number))
+    if chosen := blocks_to_release(waiting, in_hand):
+        await tx.execute(
+            update(blocks)
+            .where(_BLOCK_ID.in_(chosen))
+            .values(state=BlockState.RELEASED, announced_at=NOW)
+        )
+        for block in chosen:
+            tx.announce(BlockRequested(generation_id=block.generation_id, block=block.number))
+
+
+async def announce_lost_blocks(db: Database, bus: Bus, *, grace: timedelta) -> None:
+    """Announce again each block that needs a generator and has no message on its way.
+
+    Waiting long is no sign of that, in a backlog. But the queue is first in, first out: a
+    block's message is lost if the queue has been served past the time it was sent.
+    """
+    served_up_to = await _served_up_to(bus)
+    due_since = func.greatest(blocks.c.announced_at, blocks.c.lease_expires_at)
+    lost = (
+        select(blocks.c.generation_id, blocks.c.number)
+        .where(IN_HAND, due_since < served_up_to - grace)
+        .with_for_update(skip_locked=True)
+    )
+    async with db.begin() as tx:
+        announced = await tx.execute(
+            update(blocks)
+            .where(_BLOCK_ID.in_(lost.correlate(None)))
+            .values(announced_at=NOW)
+            .returning(blocks.c.generation_id, blocks.c.number)
+        )
+        for generation_id, number in announced:
+            tx.announce(BlockRequested(generation_id=generation_id, block=number))
+            log.info("block announced again", generation_id=generation_id, block=number)
+
+
+async def _served_up_to(bus: Bus) -> ColumnElement[datetime]:
+    await bus.ready()
+    jetstream = bus.client.jetstream()
+    with needing_nats():
+        queue = await jetstream.consumer_info(REQUESTED_BLOCKS.stream, REQUESTED_BLOCKS.name)
+        if not queue.num_pending:
+            return NOW
+        sent_at = None
+        if queue.delivered and queue.delivered.stream_seq:
+            with suppress(NotFoundError):
+                last = await jetstream.get_msg(REQUESTED_BLOCKS.stream, queue.delivered.stream_seq)
+                sent_at = last.time
+    # NATS's clock, for once: a skew only doubles a message or delays its replacement.
+    return literal(sent_at, NOW.type)

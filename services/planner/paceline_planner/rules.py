@@ -1,0 +1,68 @@
+"""The planner's decisions, with no database and no clock."""
+
+from collections import Counter
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from hashlib import sha256
+from typing import NamedTuple
+from uuid import UUID
+
+from paceline_contracts.errors import refused
+from paceline_contracts.plans import PlanRequest
+from paceline_training.goal import Goal
+from paceline_training.prompt import PROMPT_VERSION
+from paceline_training.skeleton import Skeleton
+from paceline_training.span import ImpossibleDates, plan_span
+
+BLOCKS_PER_PLAN = 4
+BLOCKS_PER_USER = 8
+JOB_LIFETIME = timedelta(days=30)
+# Only has to outlast the HTTP request that it stands for.
+SYNCHRONOUS_JOB_LIFETIME = timedelta(minutes=5)
+# How long a stopped generation keeps its weeks for a job that asks again.
+OPEN_AFTER_STOPPING = timedelta(hours=1)
+
+
+def goal_of(request: PlanRequest, now: datetime) -> Goal:
+    try:
+        span = plan_span(request.start_date, request.target_date, now)
+    except ImpossibleDates as error:
+        raise refused(400, f"{error.field}: {error}") from None
+    days = request.preferred_days
+    return Goal(
+        race_type=request.race_type,
+        level=request.fitness_level,
+        language=request.language,
+        start_date=span.start_date,
+        race_date=span.race_date,
+        weeks=span.weeks,
+        days_per_week=len(days) if days else request.training_days_per_week,
+        preferred_days=tuple(days) if days else None,
+        current_weekly_km=request.current_weekly_volume_km,
+        easy_pace=request.avg_pace,
+        target_time_seconds=request.target_time_seconds,
+        injury=request.injury or None,
+    )
+
+
+def fingerprint_of(goal: Goal, skeleton: Skeleton) -> str:
+    """Everything that shapes a plan. Not the model: weeks are good whoever wrote them."""
+    parts = (str(PROMPT_VERSION), goal.model_dump_json(), skeleton.model_dump_json())
+    return sha256("\n".join(parts).encode()).hexdigest()
+
+
+class BlockId(NamedTuple):
+    generation_id: UUID
+    number: int
+
+
+def blocks_to_release(waiting: Iterable[BlockId], in_hand: Iterable[BlockId]) -> list[BlockId]:
+    """Of one user's waiting blocks, in order, those that there is room for."""
+    out = Counter(block.generation_id for block in in_hand)
+    room = BLOCKS_PER_USER - out.total()
+    chosen: list[BlockId] = []
+    for block in waiting:
+        if len(chosen) < room and out[block.generation_id] < BLOCKS_PER_PLAN:
+            out[block.generation_id] += 1
+            chosen.append(block)
+    return chosen
