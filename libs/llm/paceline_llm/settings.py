@@ -20,11 +20,6 @@ class Dialect(StrEnum):
 _DIALECT_OF_HOST = {"openrouter.ai": Dialect.OPENROUTER, "api.openai.com": Dialect.OPENAI}
 
 
-def _dialect_of(base_url: str | None) -> Dialect:
-    host = urlsplit(base_url or OPENROUTER_URL).hostname or ""
-    return _DIALECT_OF_HOST.get(host, Dialect.COMPATIBLE)
-
-
 def _is_plain_http_url(url: str) -> bool:
     try:
         parts = urlsplit(url)
@@ -50,8 +45,7 @@ class ProviderSettings(BaseSettings):
     )
     base_url: str | None = Field(default=None, validation_alias="PACELINE_LLM_BASE_URL")
     dialect: Dialect = Field(
-        default_factory=lambda fields: _dialect_of(fields.get("base_url")),
-        validation_alias="PACELINE_LLM_DIALECT",
+        default=None, validate_default=True, validation_alias="PACELINE_LLM_DIALECT"
     )
     model: str | None = Field(default=None, validation_alias="PACELINE_LLM_MODEL")
     zero_retention: bool = Field(default=False, validation_alias="PACELINE_LLM_ZERO_RETENTION")
@@ -90,6 +84,12 @@ class ProviderSettings(BaseSettings):
                 "with no password, query or /chat/completions"
             )
         return url
+
+    @field_validator("dialect", mode="before")
+    @classmethod
+    def _follows_the_url(cls, dialect: object, info: ValidationInfo) -> object:
+        host = urlsplit(info.data.get("base_url") or OPENROUTER_URL).hostname or ""
+        return dialect or _DIALECT_OF_HOST.get(host, Dialect.COMPATIBLE)
 
     @field_validator("zero_retention")
     @classmethod

@@ -9,7 +9,7 @@ _JSON_START = re.compile(r"[{\[]")
 
 
 class ThinkingFilter:
-    """Drops leading whitespace and a leading `<think>` block, which local models write."""
+    """Drops leading whitespace and leading `<think>` blocks, which local models write."""
 
     def __init__(self) -> None:
         self._held = ""
@@ -19,25 +19,23 @@ class ThinkingFilter:
     def feed(self, piece: str) -> str:
         if self._answering:
             return piece
-        text = self._held + piece
-        self._held = ""
-        if not self._thinking:
+        text, self._held = self._held + piece, ""
+        while True:
+            if self._thinking:
+                _, closed, rest = text.partition(_THINK_CLOSE)
+                if not closed:
+                    self._held = text[-len(_THINK_CLOSE) :]
+                    return ""
+                text = rest
             text = text.lstrip()
-            if len(text) < len(_THINK_OPEN) and _THINK_OPEN.startswith(text):
-                self._held = text
-                return ""
-            if not text.startswith(_THINK_OPEN):
-                self._answering = True
-                return text
-            self._thinking = True
-        _, closed, rest = text.partition(_THINK_CLOSE)
-        if not closed:
-            self._held = text[-len(_THINK_CLOSE) :]
+            self._thinking = text.startswith(_THINK_OPEN)
+            if not self._thinking:
+                break
+        if _THINK_OPEN.startswith(text):
+            self._held = text
             return ""
-        self._thinking = False
-        # Nothing more is dropped after one block: the rest is the answer, whatever it says.
-        self._answering = bool(rest.strip())
-        return rest.lstrip()
+        self._answering = True
+        return text
 
     def finish(self) -> str:
         """What was held back because it might have begun a block, and did not."""

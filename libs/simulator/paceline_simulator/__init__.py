@@ -1,0 +1,1 @@
+"""A stand-in model provider that speaks OpenRouter's protocol and keeps a bill."""

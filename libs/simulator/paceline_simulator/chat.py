@@ -1,0 +1,61 @@
+"""A chat completion request, as far as the simulator reads it."""
+
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator, model_validator
+
+MAX_MODELS = 3
+
+
+class ChatMessage(BaseModel):
+    role: str
+    content: str = ""
+
+    @field_validator("content", mode="before")
+    @classmethod
+    def _as_plain_text(cls, content: object) -> object:
+        if isinstance(content, list):
+            return "".join(str(part.get("text", "")) for part in content if isinstance(part, dict))
+        return "" if content is None else content
+
+
+class Function(BaseModel):
+    name: str
+    parameters: dict[str, Any] = {}
+
+
+class OfferedTool(BaseModel):
+    function: Function
+
+
+class Chat(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    model: str = ""
+    models: list[str] = Field(default=[], max_length=MAX_MODELS)
+    messages: list[ChatMessage] = Field(min_length=1)
+    stream: bool = False
+    max_tokens: PositiveInt | None = None
+    max_completion_tokens: PositiveInt | None = None
+    response_format: dict[str, Any] = {}
+    provider: dict[str, Any] = {}
+    tools: list[OfferedTool] = []
+
+    @model_validator(mode="after")
+    def _names_a_model(self) -> Self:
+        if not self.candidates:
+            raise ValueError("model or models is required")
+        return self
+
+    @property
+    def candidates(self) -> list[str]:
+        """The models in the order in which OpenRouter would try them."""
+        return list(dict.fromkeys(filter(None, [self.model, *self.models])))
+
+    @property
+    def cap(self) -> int | None:
+        return self.max_tokens or self.max_completion_tokens
+
+    @property
+    def has_schema(self) -> bool:
+        return self.response_format.get("type") == "json_schema"

@@ -1,0 +1,57 @@
+"""The client with which tests and benchmarks steer a running simulator."""
+
+from dataclasses import asdict
+from typing import Self
+
+import aiohttp
+
+from paceline_simulator.bill import Bill, BilledCall, CallState
+from paceline_simulator.faults import Fault, FaultKind
+
+__all__ = ["Bill", "BilledCall", "CallState", "Fault", "FaultKind", "SimulatorControl"]
+
+
+class SimulatorControl:
+    """`async with SimulatorControl("http://127.0.0.1:8099")`: the URL has no `/v1`."""
+
+    _session: aiohttp.ClientSession
+
+    def __init__(self, base_url: str) -> None:
+        self.base_url = base_url.rstrip("/")
+
+    async def __aenter__(self) -> Self:
+        self._session = aiohttp.ClientSession(raise_for_status=True)
+        return self
+
+    async def __aexit__(self, *exc_info: object) -> None:
+        await self._session.close()
+
+    async def script(self, *faults: Fault) -> None:
+        """Adds faults after those already scripted. The first that matches a call strikes it."""
+        await self._post("faults", [asdict(fault) for fault in faults])
+
+    async def bill(self) -> Bill:
+        async with self._session.get(f"{self.base_url}/control/bill") as response:
+            return Bill.model_validate(await response.json())
+
+    async def configure(
+        self, tokens_per_second: float | None = None, bill_closed_streams_to_end: bool | None = None
+    ) -> None:
+        """Changes the settings given, for open calls too."""
+        changes = {
+            "tokens_per_second": tokens_per_second,
+            "bill_closed_streams_to_end": bill_closed_streams_to_end,
+        }
+        await self._post("configuration", {k: v for k, v in changes.items() if v is not None})
+
+    async def release(self) -> None:
+        """Lets every call that has arrived go on past its stall and finish normally."""
+        await self._post("release")
+
+    async def reset(self) -> None:
+        """Releases, forgets the faults and the bill, and restores the settings of the start."""
+        await self._post("reset")
+
+    async def _post(self, action: str, body: object = None) -> None:
+        async with self._session.post(f"{self.base_url}/control/{action}", json=body):
+            pass

@@ -1,0 +1,125 @@
+"""A reply in OpenRouter's bytes: as an event stream, or in one piece."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from paceline_simulator.faults import FaultKind
+from paceline_simulator.ledger import Entry
+from paceline_simulator.reply import Reply
+from paceline_simulator.tariff import tokens_in
+
+_COMMENT = b": OPENROUTER PROCESSING\n\n"
+_DONE = b"data: [DONE]\n\n"
+# Longer than any line that aiohttp's own line reader accepts.
+_LONG_LINE_CHARS = 1024 * 1024
+
+_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+class Encoder:
+    def __init__(self, reply: Reply, entry: Entry) -> None:
+        self._reply = reply
+        self._entry = entry
+        self._head = {
+            "id": entry.id,
+            "object": "chat.completion.chunk" if reply.streamed else "chat.completion",
+            "created": int(entry.started_at),
+            "model": reply.model,
+        }
+        # Text frames are nearly all of the work, so all but their text is encoded once.
+        frame = self._frame({"content": ""})
+        self._before_text, _, self._after_text = frame.rpartition(b'""')
+
+    def opening(self) -> bytes:
+        match self._reply.kind:
+            case FaultKind.EMPTY_EVENT:
+                return _COMMENT + b"event: ping\n\ndata:\n\n"
+            case FaultKind.LONG_LINE:
+                return _COMMENT + self._frame({"reasoning": "x" * _LONG_LINE_CHARS})
+            case FaultKind.ERROR_FIRST | FaultKind.WHITESPACE:
+                return _COMMENT
+            case _:
+                return _COMMENT + self._frame({"role": "assistant", "content": ""})
+
+    def text(self, piece: str) -> bytes:
+        return self._before_text + _to_json(piece).encode() + self._after_text
+
+    def ending(self, last_text: str) -> bytes:
+        reply = self._reply
+        if reply.kind is FaultKind.GARBLED_FRAME:
+            return b'data: {"choices":[{"delta":\n\n' + _DONE
+        if reply.broken_off:
+            return b""
+        frames = [self._frame({"tool_calls": [piece]}) for piece in self._tool_pieces()]
+        frames.append(_event(self._last({"delta": {"content": last_text}})))
+        if reply.error:
+            return b"".join(frames)
+        if reply.kind is FaultKind.USAGE_WITH_CHOICES:
+            frames.append(self._frame({"content": ""}, usage=self._usage()))
+        elif reply.kind is not FaultKind.NO_USAGE:
+            frames.append(_event(self._head | {"choices": [], "usage": self._usage()}))
+        if reply.kind is not FaultKind.NO_DONE:
+            frames.append(_DONE)
+        return b"".join(frames)
+
+    def one_piece(self) -> bytes:
+        reply = self._reply
+        message: dict[str, Any] = {"role": "assistant", "content": reply.text}
+        if reply.tool_calls:
+            message["tool_calls"] = [
+                _tool_call(call.id, call.name, call.arguments) for call in reply.tool_calls
+            ]
+        body = self._last({"message": message})
+        if not reply.error and reply.kind is not FaultKind.NO_USAGE:
+            body["usage"] = self._usage()
+        encoded = _to_json(body).encode()
+        return encoded[: len(encoded) // 2] if reply.broken_off else encoded
+
+    def _frame(self, delta: dict[str, Any], **fields: object) -> bytes:
+        choice = {"index": 0, "delta": delta, "finish_reason": None}
+        return _event(self._head | {"choices": [choice]} | fields)
+
+    def _last(self, content: dict[str, Any]) -> dict[str, Any]:
+        reply = self._reply
+        choice = content | {
+            "index": 0,
+            "finish_reason": reply.finish_reason,
+            "native_finish_reason": None if reply.failed else reply.finish_reason,
+        }
+        body: dict[str, Any] = self._head | {"choices": [choice]}
+        if reply.error:
+            holder = choice if reply.kind is FaultKind.CHOICE_ERROR else body
+            holder["error"] = reply.error
+        return body
+
+    def _tool_pieces(self) -> Iterator[dict[str, Any]]:
+        for number, call in enumerate(self._reply.tool_calls):
+            index = {"index": 0 if self._reply.kind is FaultKind.TOOL_INDEX_REUSED else number}
+            if self._reply.kind is FaultKind.TOOL_INDEX_ABSENT:
+                index = {}
+            half = len(call.arguments) // 2
+            yield index | _tool_call(call.id, call.name, "")
+            yield index | {"function": {"arguments": call.arguments[:half]}}
+            yield index | {"function": {"arguments": call.arguments[half:]}}
+
+    def _usage(self) -> dict[str, Any]:
+        entry = self._entry
+        return {
+            "prompt_tokens": entry.prompt_tokens,
+            "completion_tokens": entry.completion_tokens,
+            "total_tokens": entry.prompt_tokens + entry.completion_tokens,
+            "cost": entry.cost_usd,
+            "prompt_tokens_details": {"cached_tokens": 0},
+            "completion_tokens_details": {
+                "reasoning_tokens": tokens_in(self._reply.reasoning_chars)
+            },
+        }
+
+
+def _event(frame: dict[str, Any]) -> bytes:
+    return b"data: " + _to_json(frame).encode() + b"\n\n"
+
+
+def _tool_call(call_id: str, name: str, arguments: str) -> dict[str, Any]:
+    return {"id": call_id, "type": "function", "function": {"name": name, "arguments": arguments}}

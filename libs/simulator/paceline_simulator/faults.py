@@ -1,0 +1,85 @@
+"""What can be made to go wrong, and to which calls."""
+
+from enum import StrEnum
+from typing import Annotated
+
+from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt
+from pydantic.dataclasses import dataclass
+
+
+class FaultKind(StrEnum):
+    # No answer is begun.
+    HTTP_ERROR = "http_error"
+    HTML_ERROR = "html_error"
+    CAP_OVER_BALANCE = "cap_over_balance"
+    IN_FLIGHT_BUDGET = "in_flight_budget"
+    MODERATION = "moderation"
+    NO_ENDPOINT = "no_endpoint"
+    NOT_RETRYABLE = "not_retryable"
+    ERROR_IN_200 = "error_in_200"
+    ERROR_CODE_STRING = "error_code_string"
+    ERROR_CODE_ABSENT = "error_code_absent"
+    NO_CHOICES = "no_choices"
+    BLANK_BODY = "blank_body"
+
+    # The answer stalls until it is released.
+    HANG = "hang"
+    SILENCE = "silence"
+    WHITESPACE = "whitespace"
+    TRICKLE = "trickle"
+
+    # The answer ends badly.
+    CUT = "cut"
+    DROPPED = "dropped"
+    LATE_COST = "late_cost"
+    NO_DONE = "no_done"
+    GARBLED_FRAME = "garbled_frame"
+    ERROR_FRAME = "error_frame"
+    ERROR_FIRST = "error_first"
+    CHOICE_ERROR = "choice_error"
+    FINISH_ERROR = "finish_error"
+    MAX_TOKENS_ERROR = "max_tokens_error"
+    CONTENT_FILTER = "content_filter"
+    LENGTH = "length"
+    LENGTH_EMPTY = "length_empty"
+    EMPTY_CONTENT = "empty_content"
+
+    # The answer is whole, but not a valid plan.
+    NOT_JSON = "not_json"
+    MISSING_WEEK = "missing_week"
+    MISNUMBERED_WEEKS = "misnumbered_weeks"
+    UNKNOWN_SESSION = "unknown_session"
+
+    # The answer is good, but arrives oddly.
+    PRIMARY_DOWN = "primary_down"
+    ONE_PIECE = "one_piece"
+    FENCED = "fenced"
+    THINKING = "thinking"
+    NULL_FINISH = "null_finish"
+    TEXT_IN_FINISH = "text_in_finish"
+    USAGE_WITH_CHOICES = "usage_with_choices"
+    NO_USAGE = "no_usage"
+    EMPTY_EVENT = "empty_event"
+    LONG_LINE = "long_line"
+    SPLIT_UTF8 = "split_utf8"
+    TOOL_CALL = "tool_call"
+    TOOL_INDEX_ABSENT = "tool_index_absent"
+    TOOL_INDEX_REUSED = "tool_index_reused"
+
+
+@dataclass(frozen=True, config=ConfigDict(extra="forbid", allow_inf_nan=False))
+class Fault:
+    """Strikes the next `times` calls (`None`: all) that match `model`, `week` and `contains`.
+
+    A fault that interrupts an answer lets `after_weeks` whole weeks out, and strikes in the
+    middle of the next.
+    """
+
+    kind: FaultKind
+    times: PositiveInt | None = 1
+    model: str | None = None
+    week: int | None = None
+    contains: str | None = None
+    after_weeks: NonNegativeInt = 0
+    status: Annotated[int, Field(ge=400, le=599)] | None = None
+    retry_after: Annotated[float, Field(ge=0)] | None = None

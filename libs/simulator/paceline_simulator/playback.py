@@ -1,0 +1,138 @@
+"""Sends a reply at the configured speed, keeping its entry in the ledger up to date."""
+
+import asyncio
+import math
+import re
+from contextlib import suppress
+
+from aiohttp import web
+
+from paceline_simulator.bill import CallState
+from paceline_simulator.encoding import Encoder
+from paceline_simulator.faults import FaultKind
+from paceline_simulator.ledger import Entry
+from paceline_simulator.reply import Reply
+from paceline_simulator.simulation import Simulation
+from paceline_simulator.tariff import CHARS_PER_TOKEN
+
+# A faster model gets longer frames, not more of them, so the cost of a stream stays level.
+MAX_FRAMES_PER_SECOND = 20
+_UNPACED_FRAME_CHARS = 16 * CHARS_PER_TOKEN
+_DRIP_SECONDS = 0.1
+# Long enough for a client to read each half of a character on its own.
+_SPLIT_SECONDS = 0.005
+_AFTER_A_LEAD_BYTE = re.compile(rb"(?<=[\xc2-\xf4])")
+
+
+class Playback:
+    def __init__(self, simulation: Simulation, entry: Entry, reply: Reply) -> None:
+        self._simulation = simulation
+        self._ledger = simulation.ledger
+        self._released = simulation.released
+        self._entry = entry
+        self._reply = reply
+        self._encoder = Encoder(reply, entry)
+        self._response = web.StreamResponse(
+            headers={
+                "Content-Type": "text/event-stream" if reply.streamed else "application/json",
+                "X-Generation-Id": entry.id,
+            }
+        )
+
+    async def play(self, request: web.Request) -> web.StreamResponse:
+        self._entry.answered_by, self._entry.charged = self._reply.model, True
+        try:
+            with suppress(ConnectionError):
+                await self._answer(request)
+        finally:
+            if self._entry.ended_at is None:
+                self._close_for_client()
+        return self._response
+
+    async def _answer(self, request: web.Request) -> None:
+        reply = self._reply
+        if reply.kind is FaultKind.SILENCE:
+            await self._hang()
+        await self._response.prepare(request)
+        if reply.streamed:
+            await self._send(self._encoder.opening())
+        if reply.stall_at is not None:
+            await self._write_until(reply.stall_at)
+            await self._stall()
+        held_back = CHARS_PER_TOKEN if reply.kind is FaultKind.TEXT_IN_FINISH else 0
+        await self._write_until(len(reply.text) - held_back)
+        await self._end()
+        if reply.kind is FaultKind.DROPPED and request.transport:
+            request.transport.close()
+
+    async def _write_until(self, end: int) -> None:
+        clock = asyncio.get_running_loop().time
+        due = clock()
+        while (start := self._entry.chars_written) < end:
+            speed = self._simulation.configuration.tokens_per_second
+            if not speed:
+                await self._emit(end, frame_chars=_UNPACED_FRAME_CHARS)
+                return
+            chars = min(math.ceil(speed / MAX_FRAMES_PER_SECOND) * CHARS_PER_TOKEN, end - start)
+            # Due times add up, so that a late wake-up does not slow the whole answer.
+            due += chars / CHARS_PER_TOKEN / speed
+            await asyncio.sleep(due - clock())
+            await self._emit(start + chars, frame_chars=chars)
+
+    async def _emit(self, end: int, *, frame_chars: int) -> None:
+        text = self._reply.text[self._entry.chars_written : end]
+        self._entry.chars_written = end
+        if self._reply.streamed:
+            pieces = [text[at : at + frame_chars] for at in range(0, len(text), frame_chars)]
+            await self._send(b"".join(map(self._encoder.text, pieces)))
+            self._entry.chars_sent = end
+
+    async def _stall(self) -> None:
+        if self._reply.kind is FaultKind.HANG:
+            await self._hang()
+            return
+        entry = self._entry
+        entry.state = CallState.HANGING
+        while not self._released.is_set():
+            if self._reply.kind is FaultKind.WHITESPACE:
+                await self._send(b" \n")
+            elif entry.chars_written < len(self._reply.text):
+                await self._emit(entry.chars_written + 1, frame_chars=1)
+            else:
+                break
+            await asyncio.sleep(_DRIP_SECONDS)
+        entry.state = CallState.OPEN
+
+    async def _hang(self) -> None:
+        self._entry.state = CallState.HANGING
+        await self._released.wait()
+        self._entry.state = CallState.OPEN
+
+    async def _end(self) -> None:
+        reply, entry = self._reply, self._entry
+        last_text = reply.text[entry.chars_written :]
+        entry.chars_written = reply.billed_chars
+        if reply.streamed or not reply.broken_off:
+            entry.chars_sent = len(reply.text)
+        entry.finish_reason = reply.finish_reason
+        # OpenRouter does not bill an answer that finishes with `error`.
+        entry.charged = reply.finish_reason != "error"
+        # Before the last bytes, so that a client that has them finds the bill settled.
+        self._ledger.close(entry, CallState.FAILED if reply.failed else CallState.FINISHED)
+        await self._send(
+            self._encoder.ending(last_text) if reply.streamed else self._encoder.one_piece()
+        )
+
+    def _close_for_client(self) -> None:
+        to_end = self._simulation.configuration.bill_closed_streams_to_end
+        if to_end or not self._reply.streamed:
+            self._entry.chars_written = self._reply.billed_chars
+        self._ledger.close(self._entry, CallState.CLOSED)
+
+    async def _send(self, data: bytes) -> None:
+        if self._reply.kind is not FaultKind.SPLIT_UTF8:
+            await self._response.write(data)
+            return
+        for part in _AFTER_A_LEAD_BYTE.split(data):
+            await self._response.write(part)
+            await asyncio.sleep(_SPLIT_SECONDS)

@@ -1,0 +1,87 @@
+"""Decides, before a byte goes out, what a call will say and how it will end."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from paceline_simulator.answers import Answer
+from paceline_simulator.chat import Chat
+from paceline_simulator.faults import Fault, FaultKind
+from paceline_simulator.refusals import error_object
+from paceline_simulator.tariff import CHARS_PER_TOKEN
+from paceline_simulator.tools import CalledTool, call_tools
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reply:
+    model: str
+    text: str
+    streamed: bool
+    kind: FaultKind | None = None
+    stall_at: int | None = None
+    tool_calls: tuple[CalledTool, ...] = ()
+    finish_reason: str | None = "stop"
+    error: dict[str, Any] | None = None
+    # No closing frames at all: the response just stops.
+    broken_off: bool = False
+    reasoning_chars: int = 0
+
+    @property
+    def billed_chars(self) -> int:
+        arguments = sum(len(call.arguments) for call in self.tool_calls)
+        return len(self.text) + arguments + self.reasoning_chars
+
+    @property
+    def failed(self) -> bool:
+        return self.broken_off or self.finish_reason == "error" or self.kind is FaultKind.NO_DONE
+
+
+def plan_reply(chat: Chat, answer: Answer, fault: Fault | None) -> Reply:
+    reply = Reply(model=f"simulator/{chat.candidates[0]}", text=answer.text, streamed=chat.stream)
+    if chat.cap and len(answer.text) > chat.cap * CHARS_PER_TOKEN:
+        reply = replace(
+            reply, text=answer.text[: chat.cap * CHARS_PER_TOKEN], finish_reason="length"
+        )
+    if fault is None:
+        return reply
+    at = min(answer.middle_after(fault.after_weeks), len(reply.text))
+    return _struck(replace(reply, kind=fault.kind), chat, fault, at)
+
+
+def _struck(reply: Reply, chat: Chat, fault: Fault, at: int) -> Reply:
+    part = reply.text[:at]
+    error = error_object(fault.status or 502)
+    match fault.kind:
+        case FaultKind.HANG | FaultKind.TRICKLE:
+            return replace(reply, stall_at=at)
+        case FaultKind.WHITESPACE:
+            return replace(reply, stall_at=0)
+        case FaultKind.CUT | FaultKind.DROPPED | FaultKind.LATE_COST | FaultKind.GARBLED_FRAME:
+            return replace(reply, text=part, finish_reason=None, broken_off=True)
+        case FaultKind.ERROR_FRAME | FaultKind.CHOICE_ERROR:
+            return replace(reply, text=part, finish_reason="error", error=error)
+        case FaultKind.ERROR_FIRST:
+            return replace(reply, text="", finish_reason="error", error=error)
+        case FaultKind.FINISH_ERROR:
+            return replace(reply, text=part, finish_reason="error")
+        case FaultKind.MAX_TOKENS_ERROR:
+            error = error_object(400, metadata={"error_type": "max_tokens_exceeded"})
+            return replace(reply, text=part, finish_reason="error", error=error)
+        case FaultKind.CONTENT_FILTER:
+            return replace(reply, text=part, finish_reason="content_filter")
+        case FaultKind.LENGTH:
+            return replace(reply, text=part, finish_reason="length")
+        case FaultKind.LENGTH_EMPTY:
+            thought = chat.cap * CHARS_PER_TOKEN if chat.cap else len(reply.text)
+            return replace(reply, text="", finish_reason="length", reasoning_chars=thought)
+        case FaultKind.EMPTY_CONTENT:
+            return replace(reply, text="")
+        case FaultKind.PRIMARY_DOWN:
+            return replace(reply, model=f"simulator/{chat.candidates[1]}")
+        case FaultKind.ONE_PIECE:
+            return replace(reply, streamed=False)
+        case FaultKind.NULL_FINISH:
+            return replace(reply, finish_reason=None)
+        case _ if tool_calls := call_tools(chat, fault.kind):
+            return replace(reply, tool_calls=tool_calls, finish_reason="tool_calls")
+        case _:
+            return reply

@@ -1,0 +1,177 @@
+"""The simulator's HTTP routes, and the two ways to serve them."""
+
+import json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import uvloop
+from aiohttp import web
+from aiohttp.typedefs import Handler
+from pydantic import TypeAdapter, ValidationError
+
+from paceline_simulator.answers import find_brief, write
+from paceline_simulator.bill import CallState
+from paceline_simulator.chat import Chat
+from paceline_simulator.faults import Fault, FaultKind
+from paceline_simulator.ledger import Entry
+from paceline_simulator.playback import Playback
+from paceline_simulator.refusals import error_response, refusal
+from paceline_simulator.reply import plan_reply
+from paceline_simulator.simulation import Configuration, Simulation
+from paceline_simulator.tariff import COMPLETION_USD_PER_TOKEN, PROMPT_USD_PER_TOKEN
+
+_SIMULATION = web.AppKey("simulation", Simulation)
+_FAULTS = TypeAdapter(list[Fault])
+_MAX_REQUEST_BYTES = 16 * 1024 * 1024
+_LATE_COST_REFUSALS = 2
+# Benchmarks open hundreds of streams in one instant.
+_BACKLOG = 2048
+_RUNNER_OPTIONS: dict[str, Any] = {
+    # How a hanging call learns that its client has gone.
+    "handler_cancellation": True,
+    # A hanging call never ends by itself, so there is nothing to wait for.
+    "shutdown_timeout": 0.05,
+    "access_log": None,
+}
+
+_routes = web.RouteTableDef()
+
+
+def run(*, host: str, port: int, tokens_per_second: float) -> None:
+    """Serves until SIGTERM or SIGINT."""
+    web.run_app(
+        _application(tokens_per_second),
+        host=host,
+        port=port,
+        backlog=_BACKLOG,
+        loop=uvloop.new_event_loop(),
+        print=None,
+        **_RUNNER_OPTIONS,
+    )
+
+
+@asynccontextmanager
+async def serving(*, tokens_per_second: float = 0) -> AsyncIterator[str]:
+    """Serves in this event loop on a free loopback port. Yields the URL, without `/v1`."""
+    runner = web.AppRunner(_application(tokens_per_second), **_RUNNER_OPTIONS)
+    await runner.setup()
+    try:
+        await web.TCPSite(runner, "127.0.0.1", 0, backlog=_BACKLOG).start()
+        yield f"http://127.0.0.1:{runner.addresses[0][1]}"
+    finally:
+        await runner.cleanup()
+
+
+def _application(tokens_per_second: float) -> web.Application:
+    app = web.Application(client_max_size=_MAX_REQUEST_BYTES, middlewares=[_bad_requests])
+    app[_SIMULATION] = Simulation(Configuration(tokens_per_second=tokens_per_second))
+    app.add_routes(_routes)
+    return app
+
+
+@web.middleware
+async def _bad_requests(request: web.Request, handler: Handler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except ValidationError as invalid:
+        first = invalid.errors()[0]
+        field = ".".join(map(str, first["loc"])) or "body"
+        return error_response(400, message=f"{field}: {first['msg']}")
+
+
+@_routes.post("/v1/chat/completions")
+async def _complete(request: web.Request) -> web.StreamResponse:
+    body = await request.read()
+    simulation = request.app[_SIMULATION]
+    chat = Chat.model_validate_json(body)
+    brief = find_brief(chat)
+    weeks = brief.week_numbers if brief else []
+    fault = simulation.take_fault(chat, weeks)
+    entry = Entry(
+        chat=chat,
+        parameters={key: value for key, value in json.loads(body).items() if key != "messages"},
+        trace_id=request.headers.get("X-Trace-Id"),
+        weeks=weeks,
+        fault=fault.kind if fault else None,
+    )
+    simulation.ledger.open(entry)
+    if (response := refusal(chat, fault)) is not None:
+        simulation.ledger.close(entry, CallState.FAILED)
+        return response
+    answer = write(brief, fault)
+    entry.week_ends = answer.week_ends
+    return await Playback(simulation, entry, plan_reply(chat, answer, fault)).play(request)
+
+
+@_routes.get("/v1/generation")
+async def _generation(request: web.Request) -> web.Response:
+    entry = request.app[_SIMULATION].ledger.entries.get(request.query.get("id", ""))
+    if entry is None or entry.ended_at is None:
+        return error_response(404, message="Generation not found")
+    entry.look_ups += 1
+    if entry.fault is FaultKind.LATE_COST and entry.look_ups <= _LATE_COST_REFUSALS:
+        return error_response(404, message="Generation not found")
+    generation = {
+        "id": entry.id,
+        "model": entry.answered_by,
+        "total_cost": entry.cost_usd,
+        "cancelled": entry.state is CallState.CLOSED,
+        "finish_reason": entry.finish_reason,
+        "native_tokens_prompt": entry.prompt_tokens,
+        "native_tokens_completion": entry.completion_tokens,
+    }
+    return web.json_response({"data": generation})
+
+
+@_routes.get("/v1/models")
+async def _models(request: web.Request) -> web.Response:
+    model = {
+        "id": "simulator/any",
+        "context_length": 1_000_000,
+        "pricing": {
+            "prompt": f"{PROMPT_USD_PER_TOKEN:f}",
+            "completion": f"{COMPLETION_USD_PER_TOKEN:f}",
+        },
+        "supported_parameters": ["max_tokens", "reasoning", "response_format", "tools"],
+        "reasoning": {"mandatory": False},
+        "expiration_date": None,
+    }
+    return web.json_response({"data": [model]})
+
+
+@_routes.get("/health")
+async def _health(request: web.Request) -> web.Response:
+    return web.json_response({"status": "ok"})
+
+
+@_routes.get("/control/bill")
+async def _bill(request: web.Request) -> web.Response:
+    return web.json_response(text=request.app[_SIMULATION].ledger.bill().model_dump_json())
+
+
+@_routes.post("/control/faults")
+async def _script(request: web.Request) -> web.Response:
+    faults = _FAULTS.validate_json(await request.read())
+    request.app[_SIMULATION].faults.extend(faults)
+    return web.Response(status=204)
+
+
+@_routes.post("/control/configuration")
+async def _configure(request: web.Request) -> web.Response:
+    changes = Configuration.model_validate_json(await request.read()).model_dump(exclude_unset=True)
+    simulation = request.app[_SIMULATION]
+    simulation.configuration = simulation.configuration.model_copy(update=changes)
+    return web.Response(status=204)
+
+
+@_routes.post("/control/release")
+async def _release(request: web.Request) -> web.Response:
+    request.app[_SIMULATION].release()
+    return web.Response(status=204)
+
+
+@_routes.post("/control/reset")
+async def _reset(request: web.Request) -> web.Response:
+    request.app[_SIMULATION].reset()
+    return web.Response(status=204)

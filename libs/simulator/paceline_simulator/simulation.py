@@ -1,0 +1,58 @@
+"""All that the control routes can change."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from paceline_simulator.chat import Chat
+from paceline_simulator.faults import Fault
+from paceline_simulator.ledger import Ledger
+
+
+class Configuration(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    tokens_per_second: float = Field(default=0, ge=0, allow_inf_nan=False)
+    bill_closed_streams_to_end: bool = False
+
+
+class Simulation:
+    def __init__(self, configuration: Configuration) -> None:
+        self._at_start = configuration
+        self.configuration = configuration
+        self.faults: list[Fault] = []
+        self.ledger = Ledger()
+        self.released = asyncio.Event()
+
+    def take_fault(self, chat: Chat, weeks: Sequence[int]) -> Fault | None:
+        for position, fault in enumerate(self.faults):
+            if not _matches(fault, chat, weeks):
+                continue
+            if fault.times == 1:
+                del self.faults[position]
+            elif fault.times is not None:
+                self.faults[position] = replace(fault, times=fault.times - 1)
+            return fault
+        return None
+
+    def release(self) -> None:
+        # Each call keeps the event it found on arrival, so later calls can still hang.
+        self.released.set()
+        self.released = asyncio.Event()
+
+    def reset(self) -> None:
+        self.release()
+        self.configuration = self._at_start
+        self.faults = []
+        # Calls still open end in the old ledger, and so stay off the new bill.
+        self.ledger = Ledger()
+
+
+def _matches(fault: Fault, chat: Chat, weeks: Sequence[int]) -> bool:
+    return (
+        fault.model in (None, chat.candidates[0])
+        and fault.week in (None, *weeks)
+        and (fault.contains is None or any(fault.contains in m.content for m in chat.messages))
+    )
