@@ -59,6 +59,16 @@ def test_a_session_shows_its_figures_and_its_steps(show):
     assert "2 km warm-up, 5 x 800 m at 4:30/km with 90 s recovery, 10 min cool-down" in lines
 
 
+def test_the_race_is_printed_at_the_end_of_its_week(show):
+    content = result()
+    last_week = content["plan"]["weeks"][-1]
+    last_week["workouts"] = [last_week["workouts"][0] | {"name": n} for n in ("Race day", "Jog")]
+
+    printed = show(content).stdout
+
+    assert printed.index("Jog") < printed.index("Race day")
+
+
 def test_details_add_the_words(show):
     assert "About Track repeats" not in show(result()).stdout
     assert "About Track repeats" in show(result(), "--details").stdout

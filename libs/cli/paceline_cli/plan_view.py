@@ -1,7 +1,7 @@
 """A plan as a runner reads it: the sessions, a chart of weekly volume, and who wrote it."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from paceline_training.plan import Plan, Step, Week, Workout
 from rich.console import Console, RenderableType
@@ -70,7 +70,9 @@ def _parts(plan: Plan, console: Console, *, details: bool) -> Iterator[Renderabl
         yield _row(f"Week {week.week_number}, {week.phase}", f"{_volume(week):.1f} km", bold=True)
         if details and week.notes:
             yield _note(week.notes, indent=2)
-        for workout in week.workouts:
+        # On the wire the race comes first in its week, though it is run last.
+        first, *others = week.workouts
+        for workout in [*others, first] if week is plan.weeks[-1] else week.workouts:
             yield from _session(workout, details=details)
     yield ""
     yield Text("Weekly volume", style="bold")
@@ -110,7 +112,7 @@ def _note(text: str, *, indent: int) -> RenderableType:
     return Padding(Text(plain(text), style="dim"), (0, 0, 0, indent))
 
 
-def _structure(steps: list[Step]) -> str:
+def _structure(steps: Sequence[Step]) -> str:
     text = ""
     repeating = False
     for step in steps:
@@ -142,7 +144,7 @@ def _minutes(seconds: float) -> str:
     return f"{hours} h {minutes:02}" if hours else f"{minutes} min"
 
 
-def _chart(weeks: list[Week], console: Console) -> Iterator[Text]:
+def _chart(weeks: Sequence[Week], console: Console) -> Iterator[Text]:
     block = "#" if console.options.ascii_only else "▇"
     room = max(1, console.width - CHART_LABELS_WIDTH)
     top = max(map(_volume, weeks), default=0) or 1

@@ -5,8 +5,7 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from paceline.folder import SavedJob
 from paceline_contracts.plans import PlanRequest, PlanResult
-
-MAX_WEEKS = 24
+from paceline_training.goal import MAX_WEEKS
 
 
 def as_sent(request: PlanRequest, *, now: datetime) -> PlanRequest:
