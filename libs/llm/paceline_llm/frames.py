@@ -52,6 +52,7 @@ class FrameReader:
         if frame := parse_object(data):
             yield frame
         elif not self._saw_a_frame and self._first_byte not in b":d":
+            # It began with neither a comment nor `data:`, so it was never a stream.
             raise ProviderError(Failure.MALFORMED)
 
 
