@@ -5,16 +5,14 @@
 
 name: paceline
 
-x-nats-url: &nats-url
+x-common: &common
   PACELINE_NATS_URL: nats://paceline:${PACELINE_NATS_PASSWORD:?set it in .env}@nats:4222
-
-x-database-url: &database-url
-  PACELINE_DATABASE_URL: postgresql://paceline:${PACELINE_POSTGRES_PASSWORD:?set it in .env}@postgres:5432/paceline
-
-x-timings: &timings
-  PACELINE_CALL_TIMEOUT_SECONDS:
-  PACELINE_RETRY_DELAY_SECONDS:
   PACELINE_LEASE_SECONDS:
+  PACELINE_LOG_LEVEL:
+
+x-database: &database
+  PACELINE_DATABASE_URL: postgresql://paceline:${PACELINE_POSTGRES_PASSWORD:?set it in .env}@postgres:5432/paceline
+  PACELINE_DATABASE_CONNECTIONS:
 
 x-provider: &provider
   OPENROUTER_API_KEY:
@@ -22,6 +20,7 @@ x-provider: &provider
   PACELINE_LLM_BASE_URL:
   PACELINE_LLM_DIALECT:
   PACELINE_LLM_MODEL:
+  PACELINE_LLM_ZERO_RETENTION:
 
 x-image: &image
   build:
@@ -48,9 +47,10 @@ services:
     <<: *service
     command: [serve, gateway]
     environment:
-      <<: *nats-url
+      <<: *common
       PACELINE_APP_KEY: ${PACELINE_APP_KEY:?set it in .env}
       PACELINE_ADMIN_KEY:
+      PACELINE_SYNC_TIMEOUT_SECONDS:
     ports:
       - 127.0.0.1:${PACELINE_PORT:-8080}:8080
 
@@ -58,19 +58,23 @@ services:
     <<: *service
     command: [serve, planner]
     environment:
-      <<: [*nats-url, *database-url, *timings, *provider]
+      <<: [*common, *database]
 
   block-generator:
     <<: *service
     command: [serve, block-generator]
     environment:
-      <<: [*nats-url, *database-url, *timings, *provider]
+      <<: [*common, *database, *provider]
+      PACELINE_BLOCK_SLOTS:
+      PACELINE_BUILTIN_FALLBACK:
+      PACELINE_CALL_TIMEOUT_SECONDS:
+      PACELINE_RETRY_DELAY_SECONDS:
 
   migrate:
     <<: *image
     command: [migrate]
     environment:
-      <<: [*nats-url, *database-url, *timings]
+      <<: [*common, *database]
     healthcheck:
       disable: true
     depends_on:

@@ -30,7 +30,7 @@ class Service:
 GATEWAY = "gateway"
 SERVICES = {
     GATEWAY: Service("paceline_gateway", CLIENT_KEYS),
-    "planner": Service("paceline_planner", DATABASE | PROVIDER_KEYS),
+    "planner": Service("paceline_planner", DATABASE),
     "block-generator": Service("paceline_block_generator", DATABASE | PROVIDER_KEYS),
 }
 MIGRATION = Service("paceline_store", DATABASE)
