@@ -73,11 +73,13 @@ class Playback:
             if not speed:
                 await self._emit(end, frame_chars=_UNPACED_FRAME_CHARS)
                 return
-            chars = min(math.ceil(speed / MAX_FRAMES_PER_SECOND) * CHARS_PER_TOKEN, end - start)
-            # Due times add up, so that a late wake-up does not slow the whole answer.
-            due += chars / CHARS_PER_TOKEN / speed
-            await asyncio.sleep(due - clock())
-            await self._emit(start + chars, frame_chars=chars)
+            frame_chars = math.ceil(speed / MAX_FRAMES_PER_SECOND) * CHARS_PER_TOKEN
+            frame_seconds = min(frame_chars, end - start) / CHARS_PER_TOKEN / speed
+            await asyncio.sleep(due + frame_seconds - clock())
+            # All frames that are due share one write, so a busy machine keeps the pace.
+            frames = max(1, int(min((clock() - due) / frame_seconds, end)))
+            due += frames * frame_seconds
+            await self._emit(min(start + frames * frame_chars, end), frame_chars=frame_chars)
 
     async def _emit(self, end: int, *, frame_chars: int) -> None:
         text = self._reply.text[self._entry.chars_written : end]
