@@ -1,4 +1,4 @@
-"""Empty messages on core NATS that say "look now". Whoever waits for one also looks by the clock."""
+"""Empty messages on core NATS that say "look now". A waiter also looks by the clock."""
 
 from uuid import UUID
 

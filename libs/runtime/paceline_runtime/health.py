@@ -68,7 +68,7 @@ async def listening(
         try:
             await web.TCPSite(runner, host, port, backlog=2048).start()
         except OSError as error:
-            reason = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+            reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
             raise SystemExit(
                 f"Cannot listen on {host}:{port} (PACELINE_HOST, {port_variable}): {reason}"
             ) from None

@@ -34,7 +34,8 @@ class Responder:
     async def __aexit__(self, *_: object) -> None:
         if self._bus.client.is_connected:
             with suppress(nats.errors.Error):
-                await asyncio.gather(*(each.drain() for each in self._subscriptions))
+                drains = [each.drain() for each in self._subscriptions]  # type: ignore[no-untyped-call]
+                await asyncio.gather(*drains)
         await asyncio.gather(*self._answering)
 
     async def answer(

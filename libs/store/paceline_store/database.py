@@ -11,7 +11,7 @@ from uuid import UUID, uuid4
 import asyncpg
 from pydantic import Field, SecretStr, field_validator
 from pydantic_core import from_json, to_json
-from sqlalchemy import CursorResult, Executable, event, exc, insert, select
+from sqlalchemy import CursorResult, Executable, Row, event, exc, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 from sqlalchemy.pool import ConnectionPoolEntry
 
@@ -26,6 +26,8 @@ STATEMENT_SECONDS = 20
 _PASSING_STATES = ("08", "40", "53", "57", "25006", "25P03")
 
 Result = TypeVar("Result")
+Rows = CursorResult[*tuple[Any, ...]]
+Record = Row[*tuple[Any, ...]]
 # For one run of a statement, or for one run each.
 Values = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
 
@@ -56,7 +58,7 @@ class Transaction:
     letters: list[Letter] = field(default_factory=list)
     nudges: set[str] = field(default_factory=set)
 
-    async def execute(self, statement: Executable, values: Values = None) -> CursorResult[Any]:
+    async def execute(self, statement: Executable, values: Values = None) -> Rows:
         return await self.connection.execute(statement, values)
 
     def announce(self, event: Event) -> None:
@@ -130,7 +132,7 @@ class Database:
         self._autocommit = self._engine.execution_options(isolation_level="AUTOCOMMIT")
         self._after_commit = after_commit
 
-    async def execute(self, statement: Executable, values: Values = None) -> CursorResult[Any]:
+    async def execute(self, statement: Executable, values: Values = None) -> Rows:
         """One statement, committed by itself."""
         with needing_postgres():
             async with self._autocommit.connect() as connection:

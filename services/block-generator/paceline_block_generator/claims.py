@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Row, exists, func, select, update
+from sqlalchemy import ColumnElement, exists, func, select, update
 
 from paceline_block_generator.calls import close_lost_calls
 from paceline_block_generator.ladder import MAX_TAKEOVERS, Position
@@ -14,7 +13,7 @@ from paceline_contracts import nudges
 from paceline_contracts.events import BlockFailed, BlockFinished, BlockRequested
 from paceline_runtime.broker import NotYet
 from paceline_runtime.logs import log
-from paceline_store.database import Database, Transaction
+from paceline_store.database import Database, Record, Transaction
 from paceline_store.tables import (
     NOW,
     BlockState,
@@ -163,7 +162,7 @@ def _held(claim: Claim) -> ColumnElement[bool]:
     )
 
 
-def _claim_on(block: Row[Any]) -> Claim:
+def _claim_on(block: Record) -> Claim:
     return Claim(
         generation_id=block.generation_id,
         block=block.number,

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Row, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, delete, func, insert, select, update
 
 from paceline_contracts import nudges
 from paceline_contracts.errors import NO_SUCH_JOB, Refused, refused
@@ -16,7 +16,7 @@ from paceline_planner import rules
 from paceline_planner.generations import join_or_start, let_go
 from paceline_planner.queue import release_blocks
 from paceline_planner.users import changing_jobs_of
-from paceline_store.database import Database, Transaction
+from paceline_store.database import Database, Record, Transaction
 from paceline_store.tables import (
     NOW,
     BlockState,
@@ -109,7 +109,7 @@ def _alive(key: JobKey) -> ColumnElement[bool]:
     return _keyed(key) & (jobs.c.state != JobState.DELETED) & (jobs.c.expires_at > NOW)
 
 
-def _progress(job: Row[Any]) -> Progress:
+def _progress(job: Record) -> Progress:
     return Progress(
         completed=job.completed,
         total=job.total,

@@ -1,9 +1,8 @@
 """Acting on blocks that have ended. The rows decide; an event only says where to look."""
 
-from typing import Any
 from uuid import UUID
 
-from sqlalchemy import Row, func, select, update
+from sqlalchemy import func, select, update
 
 from paceline_contracts import nudges
 from paceline_contracts.events import BlockEvent, JobHasCompleted, JobHasFailed
@@ -12,7 +11,7 @@ from paceline_planner import rules
 from paceline_planner.queue import release_blocks
 from paceline_planner.users import changing_jobs_of
 from paceline_runtime.logs import log
-from paceline_store.database import Database, Transaction
+from paceline_store.database import Database, Record, Transaction
 from paceline_store.tables import (
     NOW,
     BlockState,
@@ -88,7 +87,7 @@ async def stop_generation(
     )
 
 
-async def _complete(tx: Transaction, generation: Row[Any]) -> GenerationState:
+async def _complete(tx: Transaction, generation: Record) -> GenerationState:
     stored = await tx.execute(
         select(
             generations.c.goal,
@@ -119,7 +118,7 @@ async def _complete(tx: Transaction, generation: Row[Any]) -> GenerationState:
     return GenerationState.COMPLETED
 
 
-def _result_of(stored: Row[Any], saved: list[Row[Any]]) -> PlanResult:
+def _result_of(stored: Record, saved: list[Record]) -> PlanResult:
     plan = assemble_plan(
         Goal.model_validate(stored.goal),
         Skeleton.model_validate(stored.skeleton),
@@ -134,7 +133,7 @@ def _result_of(stored: Row[Any], saved: list[Row[Any]]) -> PlanResult:
     return PlanResult(plan=plan, metadata=metadata)
 
 
-async def _fail(tx: Transaction, generation: Row[Any], message: str) -> GenerationState:
+async def _fail(tx: Transaction, generation: Record, message: str) -> GenerationState:
     await stop_generation(tx, generation.id, GenerationState.FAILED)
     # Claimed blocks are left to finish: their weeks are being paid for, and a retry reuses them.
     await tx.execute(

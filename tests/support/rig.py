@@ -1,0 +1,88 @@
+"""One stack and every way of looking at it: its API, the simulator's bill, Postgres and NATS."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+import aiohttp
+import asyncpg
+import nats
+
+from paceline_simulator.control import SimulatorControl
+from paceline_stack import Stack
+from tests.support.api import Runner
+from tests.support.waiting import until
+
+
+@dataclass
+class Rig:
+    stack: Stack
+    session: aiohttp.ClientSession
+    sim: SimulatorControl
+
+    def runner(self, *, gateway=0, **identity) -> Runner:
+        return Runner(self.session, self.stack.urls[gateway], self.stack.app_key, **identity)
+
+    async def calls(self):
+        return (await self.sim.bill()).calls
+
+    async def weeks_asked(self):
+        """For each call in order of arrival, the weeks that it asked for."""
+        return [call.weeks for call in await self.calls()]
+
+    async def until_calls(self, count, state):
+        async def found():
+            calls = [call for call in await self.calls() if call.state == state]
+            return calls if len(calls) == count else None
+
+        return await until(found)
+
+    async def sql(self, query, *values):
+        connection = await asyncpg.connect(self.stack.database_url)
+        try:
+            return await connection.fetch(query, *values)
+        finally:
+            await connection.close()
+
+    async def generation_of(self, job):
+        return (await self.sql("SELECT generation_id FROM jobs WHERE id = $1", job.id))[0][0]
+
+    async def until_sql(self, query, *values):
+        """Wait for a query of one value to give a true one."""
+
+        async def value():
+            return (await self.sql(query, *values))[0][0]
+
+        return await until(value)
+
+    @asynccontextmanager
+    async def nats(self):
+        async with await nats.connect(self.stack.nats_url) as client:
+            yield client
+
+    async def messages(self, stream):
+        async with self.nats() as client:
+            jetstream = client.jetstream()
+            state = (await jetstream.stream_info(stream)).state
+            sequences = range(state.first_seq, state.last_seq + 1) if state.messages else ()
+            return [await jetstream.get_msg(stream, sequence) for sequence in sequences]
+
+    async def until_drained(self, stream):
+        """Wait until every message has left the outbox and been acked."""
+        await self.until_sql("SELECT count(*) = 0 FROM outbox")
+        async with self.nats() as client:
+
+            async def drained():
+                consumers = await client.jetstream().consumers_info(stream)
+                return not any(each.num_pending or each.num_ack_pending for each in consumers)
+
+            await until(drained)
+
+
+@asynccontextmanager
+async def rig_on(stack: Stack, *, simulated=True) -> AsyncIterator[Rig]:
+    async with (
+        aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session,
+        SimulatorControl(stack.simulator_url if simulated else "") as sim,
+    ):
+        yield Rig(stack, session, sim)
