@@ -1,0 +1,72 @@
+"""All that a model or the built-in coach needs to write some weeks of a plan."""
+
+from collections.abc import Sequence
+
+from pydantic import Field
+
+from paceline_training.goal import Goal, Level, RaceType
+from paceline_training.paces import believable_target
+from paceline_training.phases import Phase
+from paceline_training.skeleton import Skeleton, SkeletonWeek
+from paceline_training.values import Value
+
+MAX_INJURY_CHARACTERS = 1000
+"""The text is paid for again in every block's prompt."""
+
+
+class WeekBrief(Value):
+    number: int
+    phase: Phase
+    runs: int
+    """Like `km`, without the race."""
+    km: float
+    long_run_km: float
+    quality: int
+    lighter: bool = False
+    race_week: bool = False
+    run_walk_seconds: int | None = None
+
+
+class Brief(Value):
+    race_type: RaceType
+    level: Level
+    language: str
+    plan_weeks: int
+    current_weekly_km: float | None = None
+    easy_pace: float | None = None
+    target_time_seconds: int | None = None
+    injury: str | None = None
+    weeks: tuple[WeekBrief, ...] = Field(min_length=1)
+
+    @property
+    def week_numbers(self) -> list[int]:
+        return [week.number for week in self.weeks]
+
+
+def brief_for(goal: Goal, skeleton: Skeleton, week_numbers: Sequence[int]) -> Brief:
+    weeks = {week.number: week for week in skeleton.weeks}
+    return Brief(
+        race_type=goal.race_type,
+        level=goal.level,
+        language=goal.language,
+        plan_weeks=goal.weeks,
+        current_weekly_km=goal.current_weekly_km,
+        easy_pace=goal.easy_pace,
+        target_time_seconds=believable_target(goal.race_type, goal.target_time_seconds),
+        injury=goal.injury and goal.injury[:MAX_INJURY_CHARACTERS],
+        weeks=tuple(_week_brief(weeks[number]) for number in sorted(set(week_numbers))),
+    )
+
+
+def _week_brief(week: SkeletonWeek) -> WeekBrief:
+    return WeekBrief(
+        number=week.number,
+        phase=week.phase,
+        runs=len(week.days),
+        km=week.training_km,
+        long_run_km=week.long_run_km,
+        quality=week.quality,
+        lighter=week.lighter,
+        race_week=week.race_km > 0,
+        run_walk_seconds=week.run_walk_seconds,
+    )

@@ -1,0 +1,104 @@
+"""Cuts a streamed JSON object into its members, looking at each character once."""
+
+import re
+from collections.abc import Iterator
+
+_MAX_DEPTH = 32
+_MAX_PREAMBLE = 2000
+"""A model that has talked this long without starting its JSON is not worth paying further."""
+
+_THINK, _END_THINK = "<think>", "</think>"
+_START = re.compile(r"\{|" + _THINK)
+_STRUCTURE = re.compile(r'["{}\[\],]')
+_IN_STRING = re.compile(r'["\\]')
+
+
+class NotJson(ValueError):
+    """Reading on is pointless."""
+
+
+class MemberScanner:
+    """Skips what models put around the object: a think block, a code fence, a greeting."""
+
+    def __init__(self) -> None:
+        self.started = False
+        self.closed = False
+        self._thinking = False
+        self._held = ""
+        self._skipped = 0
+        self._depth = 1
+        self._in_string = False
+        self._escaped = False
+        self._member: list[str] = []
+
+    def feed(self, text: str) -> Iterator[str]:
+        """Each `"key":value` that this piece completes."""
+        if not self.started:
+            text = self._after_preamble(self._held + text)
+        if self.started and not self.closed:
+            yield from self._members(text)
+
+    def _after_preamble(self, text: str) -> str:
+        position = 0
+        while True:
+            if self._thinking:
+                end = text.find(_END_THINK, position)
+                if end < 0:
+                    break
+                self._thinking, position = False, end + len(_END_THINK)
+            found = _START.search(text, position)
+            if found is None:
+                break
+            self._skip(found.start() - position)
+            position = found.end()
+            if found.group() == "{":
+                self.started = True
+                return text[position:]
+            self._thinking = True
+        # A tag may be split between two pieces.
+        held_from = max(position, len(text) - len(_END_THINK))
+        self._held = text[held_from:]
+        if not self._thinking:
+            self._skip(held_from - position)
+        return ""
+
+    def _skip(self, characters: int) -> None:
+        self._skipped += characters
+        if self._skipped > _MAX_PREAMBLE:
+            raise NotJson("The answer is not a JSON object.")
+
+    def _members(self, text: str) -> Iterator[str]:
+        start = position = 0
+        while position < len(text) and not self.closed:
+            if self._escaped:
+                self._escaped, position = False, position + 1
+                continue
+            found = (_IN_STRING if self._in_string else _STRUCTURE).search(text, position)
+            if found is None:
+                break
+            mark, position = found.group(), found.end()
+            if mark == "\\":
+                self._escaped = True
+            elif mark == '"':
+                self._in_string = not self._in_string
+            elif mark in "{[":
+                self._depth += 1
+                if self._depth > _MAX_DEPTH:
+                    raise NotJson("The answer is nested too deeply.")
+            elif self._depth == 1:
+                self.closed = mark != ","
+                yield from self._take(text[start : found.start()])
+                start = position
+            elif mark != ",":
+                self._depth -= 1
+                # Not waiting for the comma: the stream may end before it.
+                if self._depth == 1:
+                    yield from self._take(text[start:position])
+                    start = position
+        self._member.append(text[start:])
+
+    def _take(self, end: str) -> Iterator[str]:
+        member = "".join([*self._member, end]).strip()
+        self._member.clear()
+        if member:
+            yield member

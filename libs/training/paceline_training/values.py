@@ -1,0 +1,18 @@
+"""The base of every value that is stored as JSON, and text that is safe to store."""
+
+import re
+
+from pydantic import BaseModel, ConfigDict
+
+# Postgres refuses NUL, UTF-8 cannot hold a lone surrogate, terminals obey control characters,
+# and direction overrides disguise the text around them.
+_UNSTORABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\ufffe\uffff]")
+
+
+class Value(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+def storable(text: str) -> str:
+    """The text on one line, without the characters that a database or a terminal trips over."""
+    return " ".join(_UNSTORABLE.sub(" ", text).split())
