@@ -47,6 +47,15 @@ class Goal(Value):
     target_time_seconds: int | None = Field(default=None, gt=0)
     injury: str | None = None
 
+    @property
+    def new_runner(self) -> bool:
+        if self.level is not Level.BEGINNER:
+            return False
+        if self.current_weekly_km is not None:
+            return self.current_weekly_km < 8
+        # A volume of 0 counts as not given, so this is how someone who never ran appears.
+        return self.easy_pace is None and self.race_type is RaceType.FIVE_K
+
     @field_validator("language")
     @classmethod
     def _supported_language(cls, code: str) -> str:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from paceline_training.goal import Goal
+from paceline_training.goal import Goal, RaceType
 from paceline_training.paces import Effort, paces_for
 from paceline_training.phases import Phase, is_lighter
 from paceline_training.races import RACES
@@ -36,28 +36,25 @@ def loads_before_taper(goal: Goal, phases: Sequence[Phase], days: int) -> list[L
     phases = [phase for phase in phases if phase is not Phase.TAPER]
     lighter = [is_lighter(number, phase) for number, phase in enumerate(phases, 1)]
     volumes = _volumes(goal, lighter, phases.index(Phase.PEAK), days)
-    first = _usual_long_run(goal, volumes[0], runs_in(volumes[0], days))
+    first = _first_long_run(goal, volumes[0], runs_in(volumes[0], days))
     top = max(first, _top_long_run(goal, volumes[-1], runs_in(volumes[-1], days)))
-    steps = lighter.count(False) - 1
+    # Draining long runs are not to be run three weekends in a row: one steps back before the last.
+    steps_back = top >= _DRAINING_LONG_RUN_KM and phases.count(Phase.PEAK) >= 3
+    steps = lighter.count(False) - 1 - steps_back
 
     loads: list[Load] = []
     longest = 0.0
     for index, volume in enumerate(volumes):
-        runs = runs_in(volume, days)
-        # Long runs of this size are not to be run three weekends in a row.
-        step_back = (
-            phases[index] is Phase.PEAK
-            and index == len(volumes) - 2
-            and longest >= max(_DRAINING_LONG_RUN_KM, top - 3)
-            and not lighter[index - 1]
-        )
+        # A runner whom the growth limit has held back cannot spare the week.
+        step_back = steps_back and index == len(volumes) - 2 and _next_long_run(longest) >= top
         if lighter[index] or step_back:
             wanted = nearest(LIGHTER_SHARE * longest, 0.5)
         else:
-            step = lighter[:index].count(False)
-            wanted = nearest(first + (top - first) * step / steps, 0.5 if top < 16 else 1)
+            progress = min(lighter[:index].count(False) / steps, 1)
+            wanted = nearest(first + (top - first) * progress, 0.5 if top < 16 else 1)
             if longest:
                 wanted = min(wanted, down_to(_next_long_run(longest), 0.5))
+        runs = runs_in(volume, days)
         long_run = long_run_within(min(wanted, _long_run_limit(goal)), volume, runs)
         longest = max(longest, long_run)
         loads.append(Load(volume, long_run, runs))
@@ -124,13 +121,18 @@ def _start_and_peak(goal: Goal, days: int) -> tuple[float, float]:
 def _long_run_limit(goal: Goal) -> float:
     race = RACES[goal.race_type]
     paces = paces_for(goal.race_type, goal.level, goal.easy_pace, None)
-    in_time = 60 * race.long_run_limit_minutes / paces.seconds_per_km[Effort.EASY]
+    effort = Effort.HIKE if goal.race_type is RaceType.ULTRA else Effort.EASY
+    in_time = 60 * race.long_run_limit_minutes / paces.seconds_per_km[effort]
     return down_to(min(race.long_run_limit_km, in_time), 0.5)
 
 
 def _usual_long_run(goal: Goal, volume_km: float, runs: int) -> float:
     enough = max(RACES[goal.race_type].long_run_km[goal.level], 1.25 * volume_km / runs)
     return min(_USUAL_SHARE[runs] * volume_km, enough, _long_run_limit(goal))
+
+
+def _first_long_run(goal: Goal, volume_km: float, runs: int) -> float:
+    return volume_km / runs if goal.new_runner else _usual_long_run(goal, volume_km, runs)
 
 
 def _top_long_run(goal: Goal, peak_km: float, runs: int) -> float:

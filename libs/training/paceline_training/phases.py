@@ -23,7 +23,7 @@ class Phase(StrEnum):
 def phases_of(goal: Goal) -> list[Phase]:
     taper = min(RACES[goal.race_type].taper_weeks, goal.weeks // 3)
     # A last week that the race cuts in half is no taper by itself.
-    if days_before_race(goal, goal.weeks) <= 3 and goal.weeks > 4:
+    if days_before_race(goal, goal.weeks) <= 3:
         taper = max(taper, 2)
     training = goal.weeks - taper
     peak = min(max(round(_PEAK_SHARE * training), 1), _LONGEST_PEAK)

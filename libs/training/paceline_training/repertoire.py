@@ -41,7 +41,7 @@ _GOAL_METRES = {
     RaceType.FIVE_K: (400, 600, 800, 1000),
     RaceType.TEN_K: (800, 1000, 1500, 2000),
     RaceType.HALF_MARATHON: (1000, 1500, 2000, 3000),
-    RaceType.MARATHON: (2000, 3000, 4000, 5000),
+    RaceType.MARATHON: (1000, 2000, 3000, 4000, 5000),
     RaceType.ULTRA: (2000, 3000, 4000, 5000),
 }
 _LONGEST_INTERVAL_SECONDS = 300
@@ -64,12 +64,11 @@ def quality_kinds(brief: Brief, week: WeekBrief) -> tuple[Kind, ...]:
         sharpener = _FARTLEK if brief.race_type is RaceType.ULTRA else _GOAL
         rotation: _Rotation = ((sharpener,), (_TEMPO,))
     elif week.lighter or week.phase is Phase.BASE:
-        rotation = ((_FARTLEK,),) if week.lighter and week.phase is Phase.BUILD else _BASE
+        rotation = _BASE
     else:
         rotation = (_PEAK if week.phase is Phase.PEAK else _BUILD)[brief.race_type]
     # The last weeks count back from the race, so that the race's own pace comes last.
-    from_race = week.phase is Phase.TAPER
-    turn = brief.plan_weeks - week.number if from_race else week.number - 1
+    turn = brief.plan_weeks - week.number if week.phase is Phase.TAPER else week.number - 1
     return rotation[turn % len(rotation)][: week.quality]
 
 
@@ -113,5 +112,7 @@ def _repeats(sizes: tuple[int, ...], progress: float, work: float, kind: Kind) -
     """The size that suits this point of the plan, or a smaller one if too few of those fit."""
     fewest = 2 if kind in (Kind.TEMPO, Kind.GOAL) else 4
     reached = sizes[: 1 + round(progress * (len(sizes) - 1))]
-    size = next((size for size in reversed(reached) if fewest * size <= work), sizes[0])
+    fitting = [size for size in reached if fewest * size <= work] or sizes[:1]
+    # Of the two longest, the one that leaves least of the dose unused.
+    size = max(fitting[-2:], key=lambda size: (min(work // size, _MOST_REPEATS) * size, size))
     return size, min(max(int(work // size), 1 if fewest == 2 else 3), _MOST_REPEATS)

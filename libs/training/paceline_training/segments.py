@@ -10,6 +10,8 @@ from paceline_training.plan import MAX_REPETITIONS, StepType
 from paceline_training.shares import metres_of
 
 _SHORTEST_WARM_UP = 1000
+_USUAL_WARM_UP = 2000
+_LONGEST_WARM_UP = 3500
 _SHORTEST_COOL_DOWN = 800
 _STRIDE_METRES = 100
 _WALK_SECONDS = 300
@@ -107,16 +109,19 @@ class Layout:
         room = metres - _SHORTEST_WARM_UP - _SHORTEST_COOL_DOWN
         hard = self._hard_part(session, min(room, metres // 2) if finish else room)
         easy = metres - _length(hard)
-        if finish:
-            warm_up = (easy - _SHORTEST_COOL_DOWN) // 100 * 100
-            warm_up = max(warm_up // 500 * 500, _SHORTEST_WARM_UP)
-        else:
-            warm_up = min(_rounded(0.55 * easy, 500), easy - _SHORTEST_COOL_DOWN) // 100 * 100
-        return [
+        # Odd metres go to the cool-down, so that all before it is in round figures.
+        before = easy - _SHORTEST_COOL_DOWN
+        if not finish:
+            before = min(before, max(_rounded(0.55 * easy, 500), easy - _LONGEST_WARM_UP + 499))
+        before = before // 500 * 500
+        warm_up = before if before <= _LONGEST_WARM_UP else _USUAL_WARM_UP
+        segments = [
             self._by_distance(StepType.WARMUP, Effort.EASY, "warm_up", warm_up),
+            self._by_distance(StepType.WORK, Effort.EASY, "easy", before - warm_up),
             *hard,
-            self._by_distance(StepType.COOLDOWN, Effort.EASY, "cool_down", easy - warm_up),
+            self._by_distance(StepType.COOLDOWN, Effort.EASY, "cool_down", easy - before),
         ]
+        return [segment for segment in segments if segment.metres]
 
     def _hard_part(self, session: SessionDraft, room: int) -> list[Segment]:
         """As drafted if there is room; else with fewer repeats, and then with a shorter one."""
@@ -129,7 +134,8 @@ class Layout:
         if session.metres:
             least = self.paces.metres(work.effort, work.shortest_seconds)
             most = min(self.paces.metres(work.effort, work.longest_seconds), room)
-            size = min(max(session.metres * joined, _rounded(least, 100)), most // 100 * 100)
+            most -= most % (500 if most >= 2000 else 100)
+            size = min(max(_rounded(session.metres * joined, 50), _rounded(least, 100)), most)
             one = self._by_distance(StepType.WORK, work.effort, work.cue, size)
         else:
             most = min(work.longest_seconds, self.paces.seconds(work.effort, room - 10))

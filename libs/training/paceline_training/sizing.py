@@ -67,7 +67,7 @@ def _sizes(
     quality = max(metres_of(SHORTEST_QUALITY_KM), shortest)
     least = [quality if session.kind in QUALITY_KINDS else shortest for _, session in others]
     if sum(least) > left:
-        least = [shortest] * len(others)
+        return None
     claims = [
         Claim(
             wanted=metres_of(session.km) or max(average // 100 * 100, 100),

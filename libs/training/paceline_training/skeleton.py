@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from paceline_training.goal import Goal, Level, RaceType, Weekday
+from paceline_training.goal import Goal, Level, Weekday
 from paceline_training.load import (
     KM_PER_RUN,
     SHORTEST_RUN_KM,
@@ -24,6 +24,7 @@ SHORTEST_QUALITY_KM = 4.0
 
 _RUN_WALK_BOUTS = (60, 90, 120, 180, 300, 480, 600, 900)
 """Seconds of running between walks, in a new runner's first weeks."""
+_SETTLING_WEEKS = 2
 _MAX_KM_BY_DAYS_TO_RACE = {1: 4.0, 2: 8.0, 3: 10.0, 4: 12.0, 5: 14.0}
 _TAPER_RUN_SHARE = 0.75
 """No run of the taper is over this share of the longest run."""
@@ -112,7 +113,7 @@ class _Frame:
 
     @property
     def run_walk_seconds(self) -> int | None:
-        if _is_new_runner(self.goal) and self.number <= len(_RUN_WALK_BOUTS):
+        if self.goal.new_runner and self.number <= len(_RUN_WALK_BOUTS):
             return _RUN_WALK_BOUTS[self.number - 1]
         return None
 
@@ -120,15 +121,6 @@ class _Frame:
         first_day = days_before_race(self.goal, self.number)
         race_weekday = self.goal.race_date.isoweekday() % 7 + 1
         return first_day - days_between(race_weekday - first_day, weekday)
-
-
-def _is_new_runner(goal: Goal) -> bool:
-    if goal.level is not Level.BEGINNER:
-        return False
-    if goal.current_weekly_km is not None:
-        return goal.current_weekly_km < 8
-    # A volume of 0 counts as not given, so this is how someone who never ran appears.
-    return goal.easy_pace is None and goal.race_type is RaceType.FIVE_K
 
 
 def _training_week(frame: _Frame, load: Load) -> SkeletonWeek:
@@ -219,8 +211,10 @@ def _quality(frame: _Frame) -> int:
     """How many quality sessions the week should have, if its days and volume allow."""
     beginner = frame.goal.level is Level.BEGINNER
     days = len(frame.routine.weekdays)
-    settling_in = frame.number <= 2 and (beginner or frame.goal.injury is not None)
-    if frame.run_walk_seconds or settling_in or (beginner and frame.lighter):
+    easy_weeks = _SETTLING_WEEKS if beginner or frame.goal.injury else 0
+    if frame.goal.new_runner:
+        easy_weeks += len(_RUN_WALK_BOUTS)
+    if frame.number <= easy_weeks or (beginner and frame.lighter):
         return 0
     if beginner or days < 4 or frame.lighter or frame.phase in (Phase.BASE, Phase.TAPER):
         return 1

@@ -1,6 +1,6 @@
 """Turns a sized session into a workout of the wire format."""
 
-from paceline_training.answer import Kind, SessionDraft
+from paceline_training.answer import QUALITY_KINDS, Kind, SessionDraft
 from paceline_training.catalog import Catalog
 from paceline_training.paces import Paces
 from paceline_training.plan import Intensity, Step, StepType, Workout, WorkoutType
@@ -40,9 +40,10 @@ def write_workout(
     workout_type, intensity = _WIRE[session.kind]
     name, description = catalog.session(session.kind, turn)
     steps = tuple(_step(segment, paces, catalog) for segment in segments)
-    main = next(step for step in steps if step.type in (StepType.WORK, StepType.INTERVAL))
-    # A long run is known by its easy pace, whatever its finish.
-    main = steps[0] if session.kind is Kind.LONG_FAST else main
+    work = [step for step in steps if step.type in (StepType.WORK, StepType.INTERVAL)]
+    # An easy or long run is known by the pace it starts at, whatever it ends with.
+    main = work[-1] if session.kind in QUALITY_KINDS else steps[0]
+    main = work[0] if session.kind is Kind.RUN_WALK else main
     return Workout(
         type=WorkoutType.LONG_RUN if is_long_run else workout_type,
         name=session.name if _usable(session.name) else name,

@@ -4,11 +4,23 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from paceline_training.answer import Kind
-from paceline_training.catalog import en
+from paceline_training.catalog import ar, de, en, es, fr, it, ja, ko, nl, pt, zh
 from paceline_training.goal import RaceType
-from paceline_training.languages import LANGUAGE_NAMES, language_of
+from paceline_training.languages import language_of
 
-TEXTS: dict[str, Mapping[str, str]] = dict.fromkeys(LANGUAGE_NAMES, en.TEXTS)
+TEXTS: dict[str, Mapping[str, str]] = {
+    "ar": ar.TEXTS,
+    "de": de.TEXTS,
+    "en": en.TEXTS,
+    "es": es.TEXTS,
+    "fr": fr.TEXTS,
+    "it": it.TEXTS,
+    "ja": ja.TEXTS,
+    "ko": ko.TEXTS,
+    "nl": nl.TEXTS,
+    "pt": pt.TEXTS,
+    "zh": zh.TEXTS,
+}
 
 _WORDINGS = {Kind.EASY: 3, Kind.LONG: 3, Kind.RUN_WALK: 3}
 """The kinds that come so often that one sentence would wear thin."""

@@ -1,0 +1,258 @@
+import json
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from paceline_training.answer import Kind, SessionDraft, WeekDraft
+from paceline_training.assemble import assemble_plan
+from paceline_training.coach import write_weeks
+from paceline_training.plan import Plan
+from paceline_training.race_day import MisplacedRace, check_race
+from paceline_training.reader import AnswerReader
+from paceline_training.skeleton import Role, build_skeleton
+from tests.training.runners import brief_of, examples, goal_for, goals, plan_for, steps_as_run
+
+GOAL = goal_for(easy_pace=6)
+
+
+def run(kind, km, **fields):
+    words = {"name": "My name", "description": "My words."}
+    return SessionDraft(kind=kind, km=km, **words | fields)
+
+
+def week_from(number, *sessions, goal=GOAL):
+    return plan_for(goal, WeekDraft(number=number, sessions=sessions)).weeks[number - 1]
+
+
+def outline(week):
+    return [(workout.type, (workout.target_distance or 0) / 1000) for workout in week.workouts]
+
+
+def test_a_valid_week_keeps_its_sessions_distances_and_words():
+    week = week_from(
+        1, run("long", 11), run("easy", 6.4), run("tempo", 7, seconds=900), run("recovery", 5)
+    )
+
+    assert outline(week) == [("recovery", 5), ("tempo", 7), ("easy_run", 6.4), ("long_run", 11)]
+    assert week.weekly_volume == 29.4
+    assert {(w.name, w.description) for w in week.workouts} == {("My name", "My words.")}
+
+
+def test_repeats_are_written_out_in_the_wire_format():
+    sessions = run("intervals", 8, repeats=4, metres=800), run("easy", 5), run("easy", 5)
+    workout = week_from(1, *sessions, run("long", 12)).workouts[1]
+
+    assert workout.model_dump(mode="json", by_alias=True, exclude_none=True) == {
+        "type": "intervals",
+        "name": "My name",
+        "description": "My words.",
+        "intensity": "very_hard",
+        "targetDuration": 2645,
+        "targetDistance": 8000,
+        "targetPace": "4:30",
+        "steps": [
+            {
+                "type": "warmup",
+                "description": "2 km easy to warm up",
+                "duration": 720,
+                "distance": 2000,
+                "targetPace": "6:00",
+            },
+            {
+                "type": "interval",
+                "description": "800 m hard",
+                "duration": 216,
+                "distance": 800,
+                "targetPace": "4:30",
+                "repetitions": 4,
+            },
+            {
+                "type": "recovery",
+                "description": "2 min 30 s recovery jog",
+                "duration": 150,
+                "distance": 380,
+            },
+            {
+                "type": "cooldown",
+                "description": "1.3 km easy to cool down",
+                "duration": 461,
+                "distance": 1280,
+                "targetPace": "6:00",
+            },
+        ],
+    }
+
+
+def test_a_volume_over_5_percent_off_gives_way_to_the_skeletons():
+    assert week_from(1, run("long", 12), *[run("easy", 6.6)] * 3).weekly_volume == 30
+
+
+def test_a_volume_within_5_percent_that_breaks_the_growth_gives_way_too():
+    assert week_from(2, run("long", 13), *[run("easy", 6.8)] * 3).weekly_volume == 32
+
+
+def test_a_volume_that_would_make_the_next_week_too_big_a_step_gives_way_too():
+    assert week_from(1, run("long", 12), *[run("easy", 5.6)] * 3).weekly_volume == 30
+
+
+def test_three_30_km_long_runs_become_an_ordinary_30_km_week():
+    week = week_from(1, *[run("long", 30)] * 3)
+
+    assert [kind for kind, _ in outline(week)] == ["easy_run"] * 3 + ["long_run"]
+    assert (week.weekly_volume, outline(week)[-1][1]) == (30, 12)
+    assert [workout.name for workout in week.workouts] == ["Easy run"] * 3 + ["My name"]
+
+
+def test_surplus_sessions_are_dropped_and_surplus_quality_becomes_easy():
+    week = week_from(1, *[run("intervals", 7, repeats=4, metres=600)] * 6)
+
+    assert [kind for kind, _ in outline(week)] == ["easy_run", "intervals", "easy_run", "long_run"]
+
+
+def test_repeats_that_do_not_fit_their_run_are_cut():
+    sessions = run("intervals", 6, repeats=20, metres=800), run("easy", 6), run("easy", 6)
+    steps = week_from(1, *sessions, run("long", 12)).workouts[1].steps
+
+    assert (steps[1].repetitions, steps[1].distance) == (3, 800)
+
+
+def test_a_fast_long_run_takes_the_place_of_a_quality_session():
+    fast = run("long_fast", 12, repeats=1, metres=3000)
+    week = week_from(1, fast, run("tempo", 6), run("easy", 6), run("easy", 6))
+
+    assert [workout.intensity for workout in week.workouts] == ["easy"] * 3 + ["moderate"]
+
+
+def test_cross_training_has_a_time_and_adds_no_distance():
+    week = week_from(1, run("cross", 7), run("easy", 9), run("easy", 9), run("long", 12))
+    [cross] = [workout for workout in week.workouts if workout.type == "cross_training"]
+
+    assert (cross.target_distance, cross.target_duration, week.weekly_volume) == (None, 2400, 30)
+
+
+def test_words_with_figures_give_way_to_the_catalogs():
+    long_run = run("long", 30, description="Run 30 km today.")
+    workout = week_from(1, long_run, goal=goal_for(language="fr")).workouts[-1]
+
+    assert workout.name == "My name"
+    assert workout.description == "Restez à l'aise et entraînez-vous à boire en courant."
+
+
+def test_without_a_known_pace_training_goes_by_effort_whatever_the_wish():
+    plan = plan_for(goal_for(target_time_seconds=6330))
+    paces = [workout.target_pace for week in plan.weeks for workout in week.workouts]
+
+    assert [pace for pace in paces if pace] == ["5:00"]
+    assert plan.goal == "Half marathon: finish in 1:45:30"
+
+
+def test_a_bold_target_time_speeds_up_no_training():
+    assert (
+        plan_for(goal_for(easy_pace=6, target_time_seconds=4500)).weeks[:-1]
+        == (plan_for(GOAL).weeks[:-1])
+    )
+
+
+@pytest.mark.parametrize("seconds", [1, 10**400])
+def test_an_unbelievable_target_time_is_ignored(seconds):
+    assert plan_for(goal_for(target_time_seconds=seconds)) == plan_for(goal_for())
+
+
+@pytest.mark.parametrize(
+    ("race", "first"),
+    [
+        ("5k", ("tempo", 5)),
+        ("10k", ("tempo", 10)),
+        ("half_marathon", ("long_run", 21.1)),
+        ("marathon", ("long_run", 42.195)),
+        ("ultra", ("long_run", 50)),
+    ],
+)
+def test_the_race_opens_the_last_week(race, first):
+    assert outline(plan_for(goal_for(race)).weeks[-1])[0] == first
+
+
+def test_no_other_run_of_race_week_can_be_taken_for_a_5k():
+    week = week_from(16, run("easy", 5), run("easy", 5), run("easy", 3), goal=goal_for("5k"))
+
+    assert [km for _, km in outline(week)].count(5) == 1
+    assert week.weekly_volume == 18
+
+
+def test_the_race_check_finds_a_race_out_of_place():
+    plan = plan_for(GOAL)
+    *earlier, last = plan.weeks
+
+    def check(*weeks):
+        check_race(plan.model_copy(update={"weeks": weeks}), GOAL.race_type)
+
+    with pytest.raises(MisplacedRace, match="does not begin"):
+        check(*earlier)
+    with pytest.raises(MisplacedRace, match="has a race"):
+        check(*earlier, last, last)
+    with pytest.raises(MisplacedRace, match="second workout"):
+        check(*earlier, last.model_copy(update={"workouts": last.workouts * 2}))
+
+
+def test_a_plan_with_a_week_missing_is_never_assembled():
+    with pytest.raises(ValueError, match=r"\[16\]"):
+        assemble_plan(GOAL, build_skeleton(GOAL), write_weeks(brief_of(GOAL))[:-1])
+
+
+def test_a_plan_survives_storage_under_either_spelling():
+    plan = plan_for(GOAL)
+
+    assert Plan.model_validate(plan.model_dump(mode="json")) == plan
+    assert Plan.model_validate(plan.model_dump(by_alias=True, exclude_none=True)) == plan
+
+
+sessions = st.fixed_dictionaries(
+    {"t": st.sampled_from(Kind), "km": st.floats(0.05, 0.5) | st.floats()},
+    optional={"r": st.integers(-1, 120), "m": st.integers(0, 60_000), "s": st.integers(0, 15_000)},
+)
+
+
+def answer_of(brief, patterns, error):
+    """Sessions in turn from `patterns`; in odd weeks their km are shares of a nearly right sum."""
+    answer = {}
+    for week in brief.weeks:
+        pattern = patterns[week.number % len(patterns)]
+        total = sum(session["km"] for session in pattern)
+        scale = error * week.km / total if week.number % 2 and total else 1
+        answer[f"w{week.number}"] = [session | {"km": session["km"] * scale} for session in pattern]
+    return json.dumps(answer)
+
+
+@examples(150)
+@given(
+    goals,
+    st.lists(st.lists(sessions, min_size=1, max_size=8), min_size=1, max_size=3),
+    st.floats(0.93, 1.07),
+)
+def test_whatever_the_model_writes_the_plan_adds_up_and_keeps_to_the_skeleton(
+    goal, patterns, error
+):
+    skeleton, brief = build_skeleton(goal), brief_of(goal)
+    drafts = AnswerReader(brief).feed(answer_of(brief, patterns, error))
+
+    plan = assemble_plan(goal, skeleton, drafts)
+
+    pairs = list(zip(plan.weeks, skeleton.weeks, strict=True))
+    loading = [week.weekly_volume for week, frame in pairs if frame.loading]
+    assert all(after <= 1.1 * before + 1e-6 for before, after in pairwise(loading))
+    for week, frame in pairs:
+        assert (week.week_number, week.phase) == (frame.number, frame.phase)
+        slack = 0.05 * frame.volume_km + (1 if frame.race_km else 1e-6)
+        assert week.weekly_volume == pytest.approx(frame.volume_km, abs=slack)
+        assert week.weekly_volume == pytest.approx(sum(km for _, km in outline(week)), abs=0.01)
+        for workout, day in zip(week.workouts[bool(frame.race_km) :], frame.days, strict=True):
+            steps = list(steps_as_run(workout))
+            assert (workout.target_distance or 0) <= round(1000 * day.max_km)
+            assert (workout.target_distance or 0) == sum(step.distance or 0 for step in steps)
+            assert workout.target_duration == sum(step.duration for step in steps)
+            assert all(step.duration > 0 and (step.distance or 1) > 0 for step in workout.steps)
+            if workout.intensity != "easy":
+                assert day.role is not Role.EASY
+                assert (steps[0].type, steps[-1].type) == ("warmup", "cooldown")

@@ -1,0 +1,39 @@
+import pytest
+
+from paceline_training.goal import Goal
+from paceline_training.languages import language_of
+from tests.training.runners import goal_for
+
+
+@pytest.mark.parametrize(
+    ("code", "language"),
+    [
+        ("fr", "fr"),
+        ("zh-Hans-CN", "zh"),
+        ("pt_BR", "pt"),
+        (" DE ", "de"),
+        ("sv", "en"),
+        ("fra", "en"),
+        ("", "en"),
+    ],
+)
+def test_a_language_code_counts_up_to_its_region(code, language):
+    assert language_of(code) == language
+
+
+def test_requests_that_mean_the_same_are_one_goal():
+    typed = goal_for(language="FR-ca", preferred_days=(7, 3), injury=" \n", easy_pace=99)
+
+    assert typed == goal_for(language="fr", preferred_days=(3, 7))
+
+
+@pytest.mark.parametrize("km", [0, -5, 251, float("nan"), float("inf")])
+def test_an_unbelievable_volume_is_ignored(km):
+    assert goal_for(current_weekly_km=km).current_weekly_km is None
+
+
+def test_a_goal_survives_storage_whatever_the_injury_holds():
+    goal = goal_for(injury="left\x00knee\ud800", preferred_days=(1, 3))
+
+    assert goal.injury == "left knee"
+    assert Goal.model_validate(goal.model_dump(mode="json")) == goal
