@@ -111,6 +111,21 @@ def test_a_wrong_key_is_named_and_not_shown(run, stack):
     assert "not-the-key" not in result.output
 
 
+def test_a_wrong_path_points_at_the_url_and_leaves_nothing_to_buy(run, stack):
+    result = run(*PLAN, "--url", f"{stack.url}/v1", "--key", stack.app_key)
+
+    assert result.exit_code == 1
+    assert "Check --url" in result.stderr
+    assert run("resume", "--json", **server(stack)).stdout == "[]\n"
+
+
+def test_the_servers_refusal_names_the_option(run, stack):
+    result = run("plan", "--race", "5k", "--date", "next monday", **server(stack))
+
+    assert result.exit_code == 2
+    assert "--date" in result.stderr
+
+
 def test_with_no_server_it_says_how_to_get_one(run):
     result = run(*PLAN)
 
@@ -144,7 +159,7 @@ def test_help_loads_nothing_heavy():
     code = (
         "import sys; from paceline_cli.main import app;"
         "app(['plan', '--help'], standalone_mode=False);"
-        "print(sorted({'aiohttp', 'pydantic', 'sqlalchemy', 'faststream'} & set(sys.modules)))"
+        "print(sorted({'aiohttp', 'paceline_contracts', 'paceline_stack'} & set(sys.modules)))"
     )
 
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout

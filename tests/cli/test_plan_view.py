@@ -125,7 +125,7 @@ def test_a_damaged_plan_gives_a_message(show, content):
     ("model_used", "words"),
     [
         ("builtin/rules", "the built-in coach (rules, no model)"),
-        ("simulator/a/b", "the simulator (no real model; it stood in for a/b)"),
+        ("simulator/a/b", "the simulator, standing in for a/b"),
         ("a/b,builtin/rules", "the model a/b and the built-in coach (rules, no model)"),
     ],
 )

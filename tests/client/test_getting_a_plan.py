@@ -103,6 +103,19 @@ async def test_progress_follows_saved_weeks_and_never_goes_back(client, goal, si
     assert last == 1
 
 
+async def test_a_server_that_ignores_wait_is_not_flooded(client, relay, goal):
+    progress = {"completed": 0, "total": 2, "weeksCompleted": 0, "weeksTotal": 8}
+    no_news = answer(200, json.dumps({"status": "running", "progress": progress}))
+    relay.script("GET", *[no_news] * 100)
+
+    with pytest.raises(errors.StoppedWaiting):
+        await client.plan(goal, patience=0.5)
+
+    assert len(relay.seen("GET")) <= 2
+    relay.mend()
+    assert len(await client.resume()) == 1
+
+
 async def test_plain_polls_keep_their_distance(new_client, relay, goal, sim, monkeypatch):
     monkeypatch.setattr(following, "POLL_SECONDS", 0.2)
     await sim.script(Fault(kind="hang", week=1))
@@ -124,6 +137,7 @@ async def test_a_failed_plan_is_reported_and_forgotten(client, goal, sim, job_fi
         await client.plan(goal)
 
     assert job_files() == []
+    await sim.reset()
 
 
 async def test_a_misnumbered_plan_is_rejected_but_kept(client, relay, goal, job_files, tmp_path):
@@ -203,6 +217,16 @@ def test_the_sync_client_reaches_every_route(stack, goal, tmp_path):
         assert len(client.generate_plan(goal).plan.weeks) == 8
         assert client.plan(goal).path.exists()
         assert client.resume() == []
+
+
+def test_the_example_in_the_docs_runs(stack, tmp_path, monkeypatch, capsys, pytestconfig):
+    monkeypatch.setattr("paceline.client.default_folder", lambda: tmp_path)
+    page = (pytestconfig.rootpath / "docs" / "client.md").read_text()
+    example = page.split("```python")[1].split("```")[0]
+
+    exec(example.replace("http://127.0.0.1:8080", stack.url).replace("your app key", stack.app_key))
+
+    assert str(tmp_path / "plans") in capsys.readouterr().out
 
 
 def test_both_clients_have_the_same_methods():

@@ -17,7 +17,7 @@ def kinds(heard):
 
 @pytest.fixture
 def other_goal(goal):
-    return goal.model_copy(update={"fitness_level": "advanced"})
+    return goal.model_copy(update={"training_days_per_week": 3})
 
 
 @pytest.fixture

@@ -55,7 +55,7 @@ def author(model_used: str) -> str:
             case ["builtin", _]:
                 names.append("the built-in coach (rules, no model)")
             case ["simulator", stood_in_for]:
-                names.append(f"the simulator (no real model; it stood in for {stood_in_for})")
+                names.append(f"the simulator, standing in for {stood_in_for}")
             case _:
                 names.append(f"the model {model.strip()}")
     return " and ".join(names)

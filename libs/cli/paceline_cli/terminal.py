@@ -50,16 +50,20 @@ def client_errors_explained() -> Iterator[None]:
         yield
     except errors.StoppedWaiting as error:
         fail(f"{_sentence(error)} The job is saved. {PICK_UP}", EXIT_STILL_RUNNING)
-    except (errors.InvalidSetting, errors.InvalidRequest) as error:
+    except errors.InvalidSetting as error:
         fail(_sentence(error), EXIT_USAGE)
+    except errors.InvalidRequest as error:
+        # The dates are the only fields that the command leaves to the server to judge.
+        text = _sentence(error).replace("targetDate", "--date").replace("startDate", "--start")
+        fail(text, EXIT_USAGE)
+    except errors.Unauthorized:
+        fail("The server refused the app key. Check --key or PACELINE_APP_KEY.")
     except errors.PacelineError as error:
         fail(f"{_sentence(error)} {_advice(error)}")
 
 
 def _advice(error: errors.PacelineError) -> str:
     match error:
-        case errors.Unauthorized():
-            return "The server refused the app key: check --key or PACELINE_APP_KEY."
         case errors.UnexpectedAnswer() | errors.UntrustedServer():
             return "Check --url or PACELINE_URL."
         case errors.QuotaExceeded(retry_after=float(seconds)):

@@ -79,6 +79,9 @@ class Errand:
         """Take every saved job to its end."""
         plans = []
         for job in self._open_jobs():
+            # Left by a mistyped URL, most likely: sending it here would buy a plan unasked.
+            if not job.accepted and job.url != self._routes.url:
+                continue
             try:
                 plan = await self._join(job)
             except _DEAD_ENDS as error:

@@ -9,7 +9,7 @@ from paceline.events import Listener, Progressed
 from paceline.progress import next_fraction
 from paceline.retry import Retrier
 from paceline.routes import Routes
-from paceline_contracts.plans import JobComplete, JobFailed, JobRunning, JobStatus
+from paceline_contracts.plans import JobComplete, JobFailed, JobRunning, JobStatus, Progress
 
 POLL_SECONDS = 3
 LONG_POLL_SECONDS = 25
@@ -25,6 +25,7 @@ class Follower:
         self._listener = listener
         self._wait = LONG_POLL_SECONDS if long_poll else 0
         self._weeks = weeks
+        self._progress: Progress | None = None
         self._weeks_completed = 0
         self._last_news = time.monotonic()
         self._shown = 0.0
@@ -64,8 +65,9 @@ class Follower:
 
     def _note(self, status: JobRunning) -> bool:
         """Take in the server's count, and tell whether it is news."""
-        if status.progress.weeks_completed == self._weeks_completed:
+        if status.progress == self._progress:
             return False
+        self._progress = status.progress
         self._weeks_completed = status.progress.weeks_completed
         self._last_news = time.monotonic()
         return True

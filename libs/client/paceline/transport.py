@@ -96,7 +96,9 @@ class Transport:
         except ValidationError:
             body = {}
         # A proxy's own 404 must not pass for "no such job", which makes the client forget one.
-        if status < 400 or (status < 500 and "error" not in body):
+        foreign = status < 400 or (status < 500 and "error" not in body)
+        no_such_route = status == 404 and response.method == "POST"
+        if foreign or no_such_route:
             target = response.headers.get("Location")
             return errors.UnexpectedAnswer(
                 f"{self.url} does not answer as a Paceline gateway does: HTTP {status}"
