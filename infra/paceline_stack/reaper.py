@@ -19,11 +19,11 @@ PATIENCE_SECONDS = 5
 
 
 class Reaper:
-    """The launcher's end of the pipe."""
+    """The launcher's end of the pipe. `erase` is a file or folder that must not outlive it."""
 
-    def __init__(self, *, erase: Path | None) -> None:
+    def __init__(self, *, erase: Path) -> None:
         self._process = subprocess.Popen(
-            [sys.executable, "-I", "-S", __file__, *([str(erase)] if erase else [])],
+            [sys.executable, "-I", "-S", __file__, erase],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -67,8 +67,12 @@ def _reaches(group: int, signal_number: int) -> bool:
     return True
 
 
-def _reap(folders: list[str]) -> None:
+def _reap(erase: Path) -> None:
     left = [pid for pid, last in _last_signals(sys.stdin).items() if _reaches(pid, last)]
+    # A file goes at once, before the next launcher can write its own. A folder has to wait
+    # until nothing writes into it.
+    if erase.is_file():
+        erase.unlink()
     deadline = time.monotonic() + PATIENCE_SECONDS
     while left and time.monotonic() < deadline:
         time.sleep(0.02)
@@ -76,9 +80,9 @@ def _reap(folders: list[str]) -> None:
         left = [pid for pid in left if _reaches(pid, signal.SIGCONT)]
     for pid in left:
         _reaches(pid, signal.SIGKILL)
-    for folder in folders:
-        shutil.rmtree(folder, ignore_errors=True)
+    if erase.is_dir():
+        shutil.rmtree(erase, ignore_errors=True)
 
 
 if __name__ == "__main__":
-    _reap(sys.argv[1:])
+    _reap(Path(sys.argv[1]))

@@ -10,7 +10,7 @@ from pathlib import Path
 from types import MappingProxyType
 
 from paceline_stack.errors import StackError
-from paceline_stack.folder import load_keys, locked, published
+from paceline_stack.folder import CONNECTION_FILE, load_keys, locked, published
 from paceline_stack.local_servers import local_servers
 from paceline_stack.ports import LOOPBACK, free_port, require_free
 from paceline_stack.process import Process, Supervisor, until_ready
@@ -194,7 +194,7 @@ class Stack:
         else:
             self.folder = self._data_dir.expanduser().resolve()
             teardown.enter_context(locked(self.folder))
-            reaper = Reaper(erase=None)
+            reaper = Reaper(erase=self.folder / CONNECTION_FILE)
             teardown.callback(reaper.dismiss)
         supervisor = Supervisor(self.folder / "logs", reaper)
         supervisor.logs.mkdir(mode=0o700, exist_ok=True)
