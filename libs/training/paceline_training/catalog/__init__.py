@@ -1,25 +1,22 @@
-"""Every word that code writes into a plan, in each supported language."""
+"""Every word that code writes for a runner: a folder for each topic, a file for each language."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from importlib import import_module
 
 from paceline_training.answer import Kind
-from paceline_training.catalog import ar, de, en, es, fr, it, ja, ko, nl, pt, zh
 from paceline_training.goal import RaceType
-from paceline_training.languages import language_of
+from paceline_training.languages import LANGUAGE_NAMES, language_of
+
+_TOPICS = ("plans",)
 
 TEXTS: dict[str, Mapping[str, str]] = {
-    "ar": ar.TEXTS,
-    "de": de.TEXTS,
-    "en": en.TEXTS,
-    "es": es.TEXTS,
-    "fr": fr.TEXTS,
-    "it": it.TEXTS,
-    "ja": ja.TEXTS,
-    "ko": ko.TEXTS,
-    "nl": nl.TEXTS,
-    "pt": pt.TEXTS,
-    "zh": zh.TEXTS,
+    language: {
+        key: text
+        for topic in _TOPICS
+        for key, text in import_module(f"{__name__}.{topic}.{language}").TEXTS.items()
+    }
+    for language in LANGUAGE_NAMES
 }
 
 _WORDINGS = {Kind.EASY: 3, Kind.LONG: 3, Kind.RUN_WALK: 3}
