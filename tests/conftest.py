@@ -1,6 +1,7 @@
 """Real stacks for tests: NATS, Postgres, every service and the simulator."""
 
 import os
+import signal
 from collections.abc import AsyncIterator, Callable, Generator, Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -30,6 +31,8 @@ def pytest_configure(config: pytest.Config) -> None:
     for name in list(os.environ):
         if name.startswith(("PACELINE_", "OPENROUTER_")):
             del os.environ[name]
+    # A shell starts background jobs deaf to Ctrl-C, and commands under test would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_report_header(config: pytest.Config) -> str:
