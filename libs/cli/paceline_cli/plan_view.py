@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from paceline_training.plan import Plan, Step, Week, Workout
 from rich.console import Console, RenderableType
 from rich.padding import Padding
 from rich.table import Column, Table
@@ -11,6 +10,7 @@ from rich.text import Text
 
 from paceline import PlanResult
 from paceline_cli.terminal import open_console, plain, say
+from paceline_training.plan import Plan, Step, Week, Workout
 
 WIDEST = 100
 CHART_LABELS_WIDTH = 26
