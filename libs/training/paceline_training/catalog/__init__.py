@@ -8,7 +8,7 @@ from paceline_training.answer import Kind
 from paceline_training.goal import RaceType
 from paceline_training.languages import LANGUAGE_NAMES, language_of
 
-_TOPICS = ("plans",)
+_TOPICS = ("plans", "coach")
 
 TEXTS: dict[str, Mapping[str, str]] = {
     language: {

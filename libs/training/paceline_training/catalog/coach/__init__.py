@@ -1,0 +1,1 @@
+"""The words of the coach, of readiness and of history."""

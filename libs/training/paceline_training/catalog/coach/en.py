@@ -1,0 +1,38 @@
+"""English."""
+
+TEXTS = {
+    "coach.status.excellent": "You have recovered very well.",
+    "coach.status.good": "You have recovered well.",
+    "coach.status.fair": "You have only partly recovered.",
+    "coach.status.poor": "Your body is short of recovery.",
+    "coach.effort.intense": "Today suits a hard session, after a thorough warm-up.",
+    "coach.effort.moderate": "Run at a steady effort today, and keep something in reserve.",
+    "coach.effort.easy": "If you run today, keep it short and easy enough to chat.",
+    "coach.effort.rest": "Rest for the remainder of the day, or take a gentle walk.",
+    "coach.advice": "{state} {action}",
+    "coach.metric.sleep": "Sleep",
+    "coach.metric.hrv": "Heart rate variability",
+    "coach.metric.resting_heart_rate": "Resting heart rate",
+    "coach.metric.breathing": "Breathing rate",
+    "coach.metric.oxygen": "Blood oxygen",
+    "coach.usual.above": "{metric}: above your usual level.",
+    "coach.usual.at": "{metric}: at your usual level.",
+    "coach.usual.below": "{metric}: below your usual level.",
+    "coach.typical.above": "{metric}: above the typical range.",
+    "coach.typical.at": "{metric}: within the typical range.",
+    "coach.typical.below": "{metric}: below the typical range.",
+    "coach.workout": "Workout",
+    "coach.ready": "Your {minutes}-minute workout is ready.",
+    "coach.warmup": "Start gently and let the pace come by itself.",
+    "coach.cooldown": "Ease down to a slow jog or a walk.",
+    "coach.main.easy_run": "Run easily enough to hold a conversation.",
+    "coach.main.long_run": "Keep an even, relaxed effort, and drink along the way.",
+    "coach.main.recovery": "Jog very gently, just to loosen your legs.",
+    "coach.main.tempo": "Hold a comfortably hard, even effort.",
+    "coach.main.intervals": "{count} × {effort} min fast, with {rest} min of jogging in between.",
+    "coach.main.hill_repeats": (
+        "{count} × {effort} min hard uphill, with {rest} min to jog back down."
+    ),
+    "coach.main.fartlek": "{count} × {effort} min brisk by feel, with {rest} min easy in between.",
+    "coach.no_runs": "This part of the history has no usable runs.",
+}

@@ -1,0 +1,38 @@
+"""Spanish."""
+
+TEXTS = {
+    "coach.status.excellent": "Te has recuperado muy bien.",
+    "coach.status.good": "Te has recuperado bien.",
+    "coach.status.fair": "Solo te has recuperado en parte.",
+    "coach.status.poor": "A tu cuerpo le falta recuperación.",
+    "coach.effort.intense": "Hoy es buen día para una sesión intensa, tras calentar a fondo.",
+    "coach.effort.moderate": "Corre hoy a un esfuerzo constante y guarda algo de reserva.",
+    "coach.effort.easy": "Si corres hoy, que sea poco y a un ritmo que te deje hablar.",
+    "coach.effort.rest": "Descansa el resto del día o da un paseo tranquilo.",
+    "coach.advice": "{state} {action}",
+    "coach.metric.sleep": "Sueño",
+    "coach.metric.hrv": "Variabilidad cardíaca",
+    "coach.metric.resting_heart_rate": "Frecuencia cardíaca en reposo",
+    "coach.metric.breathing": "Frecuencia respiratoria",
+    "coach.metric.oxygen": "Oxígeno en sangre",
+    "coach.usual.above": "{metric}: por encima de tu nivel habitual.",
+    "coach.usual.at": "{metric}: en tu nivel habitual.",
+    "coach.usual.below": "{metric}: por debajo de tu nivel habitual.",
+    "coach.typical.above": "{metric}: por encima del rango típico.",
+    "coach.typical.at": "{metric}: dentro del rango típico.",
+    "coach.typical.below": "{metric}: por debajo del rango típico.",
+    "coach.workout": "Entrenamiento",
+    "coach.ready": "Tu entrenamiento de {minutes} minutos está listo.",
+    "coach.warmup": "Empieza suave y deja que el ritmo llegue solo.",
+    "coach.cooldown": "Baja el ritmo hasta trotar despacio o caminar.",
+    "coach.main.easy_run": "Corre a un ritmo que te permita conversar.",
+    "coach.main.long_run": "Mantén un esfuerzo regular y relajado, y bebe por el camino.",
+    "coach.main.recovery": "Trota muy suave, solo para soltar las piernas.",
+    "coach.main.tempo": "Mantén un esfuerzo exigente, regular y controlado.",
+    "coach.main.intervals": "{count} × {effort} min rápido, con {rest} min de trote entre series.",
+    "coach.main.hill_repeats": (
+        "{count} × {effort} min fuerte en cuesta, con {rest} min para bajar."
+    ),
+    "coach.main.fartlek": "{count} × {effort} min vivo por sensaciones, con {rest} min de trote.",
+    "coach.no_runs": "Esta parte del historial no tiene carreras válidas.",
+}

@@ -1,0 +1,38 @@
+"""French."""
+
+TEXTS = {
+    "coach.status.excellent": "Vous avez très bien récupéré.",
+    "coach.status.good": "Vous avez bien récupéré.",
+    "coach.status.fair": "Vous n'avez récupéré qu'en partie.",
+    "coach.status.poor": "Votre corps manque de récupération.",
+    "coach.effort.intense": "La journée se prête à une séance intense, après un bon échauffement.",
+    "coach.effort.moderate": "Courez à un effort régulier aujourd'hui, en gardant de la réserve.",
+    "coach.effort.easy": "Si vous courez aujourd'hui, faites court et en aisance respiratoire.",
+    "coach.effort.rest": "Reposez-vous le reste de la journée, ou marchez tranquillement.",
+    "coach.advice": "{state} {action}",
+    "coach.metric.sleep": "Sommeil",
+    "coach.metric.hrv": "Variabilité cardiaque",
+    "coach.metric.resting_heart_rate": "Fréquence cardiaque au repos",
+    "coach.metric.breathing": "Fréquence respiratoire",
+    "coach.metric.oxygen": "Oxygène sanguin",
+    "coach.usual.above": "{metric} : au-dessus de votre niveau habituel.",
+    "coach.usual.at": "{metric} : à votre niveau habituel.",
+    "coach.usual.below": "{metric} : en dessous de votre niveau habituel.",
+    "coach.typical.above": "{metric} : au-dessus de la plage courante.",
+    "coach.typical.at": "{metric} : dans la plage courante.",
+    "coach.typical.below": "{metric} : en dessous de la plage courante.",
+    "coach.workout": "Séance",
+    "coach.ready": "Votre séance de {minutes} minutes est prête.",
+    "coach.warmup": "Partez doucement et laissez venir l'allure.",
+    "coach.cooldown": "Ralentissez jusqu'au petit trot ou à la marche.",
+    "coach.main.easy_run": "Courez assez lentement pour tenir une conversation.",
+    "coach.main.long_run": "Gardez un effort régulier et relâché, et buvez en route.",
+    "coach.main.recovery": "Trottinez tout doucement pour délier les jambes.",
+    "coach.main.tempo": "Tenez un effort soutenu, régulier et maîtrisé.",
+    "coach.main.intervals": "{count} × {effort} min vite, avec {rest} min de trot entre chaque.",
+    "coach.main.hill_repeats": (
+        "{count} × {effort} min fort en côte, avec {rest} min pour redescendre."
+    ),
+    "coach.main.fartlek": "{count} × {effort} min vite aux sensations, avec {rest} min de trot.",
+    "coach.no_runs": "Cette partie de l'historique ne contient aucune course exploitable.",
+}

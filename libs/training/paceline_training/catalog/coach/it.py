@@ -1,0 +1,38 @@
+"""Italian."""
+
+TEXTS = {
+    "coach.status.excellent": "Hai recuperato molto bene.",
+    "coach.status.good": "Hai recuperato bene.",
+    "coach.status.fair": "Hai recuperato solo in parte.",
+    "coach.status.poor": "Il tuo corpo ha bisogno di recupero.",
+    "coach.effort.intense": "Oggi è il giorno giusto per una seduta intensa. Scaldati bene.",
+    "coach.effort.moderate": "Oggi corri a sforzo costante e tieni qualcosa di riserva.",
+    "coach.effort.easy": "Se oggi corri, fallo per poco e a un ritmo da chiacchierata.",
+    "coach.effort.rest": "Riposa per il resto della giornata o fai una passeggiata.",
+    "coach.advice": "{state} {action}",
+    "coach.metric.sleep": "Sonno",
+    "coach.metric.hrv": "Variabilità cardiaca",
+    "coach.metric.resting_heart_rate": "Frequenza cardiaca a riposo",
+    "coach.metric.breathing": "Frequenza respiratoria",
+    "coach.metric.oxygen": "Ossigeno nel sangue",
+    "coach.usual.above": "{metric}: sopra il tuo livello abituale.",
+    "coach.usual.at": "{metric}: al tuo livello abituale.",
+    "coach.usual.below": "{metric}: sotto il tuo livello abituale.",
+    "coach.typical.above": "{metric}: sopra l'intervallo tipico.",
+    "coach.typical.at": "{metric}: nell'intervallo tipico.",
+    "coach.typical.below": "{metric}: sotto l'intervallo tipico.",
+    "coach.workout": "Allenamento",
+    "coach.ready": "Il tuo allenamento di {minutes} minuti è pronto.",
+    "coach.warmup": "Parti piano e lascia che il ritmo arrivi da sé.",
+    "coach.cooldown": "Rallenta fino a una corsetta o al passo.",
+    "coach.main.easy_run": "Corri abbastanza piano da poter conversare.",
+    "coach.main.long_run": "Mantieni uno sforzo regolare e rilassato, e bevi lungo la via.",
+    "coach.main.recovery": "Corri pianissimo, solo per sciogliere le gambe.",
+    "coach.main.tempo": "Tieni uno sforzo sostenuto, regolare e controllato.",
+    "coach.main.intervals": "{count} × {effort} min forte, con {rest} min di corsetta di recupero.",
+    "coach.main.hill_repeats": (
+        "{count} × {effort} min forte in salita, con {rest} min per scendere."
+    ),
+    "coach.main.fartlek": "{count} × {effort} min svelti a sensazione, con {rest} min di corsetta.",
+    "coach.no_runs": "Questa parte dello storico non contiene corse utilizzabili.",
+}

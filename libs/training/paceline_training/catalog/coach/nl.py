@@ -1,0 +1,38 @@
+"""Dutch."""
+
+TEXTS = {
+    "coach.status.excellent": "Je bent heel goed hersteld.",
+    "coach.status.good": "Je bent goed hersteld.",
+    "coach.status.fair": "Je bent maar deels hersteld.",
+    "coach.status.poor": "Je lichaam komt herstel tekort.",
+    "coach.effort.intense": "Vandaag kan een zware training, na een goede warming-up.",
+    "coach.effort.moderate": "Loop vandaag gelijkmatig en houd iets achter de hand.",
+    "coach.effort.easy": "Als je vandaag loopt, houd het dan kort en op praattempo.",
+    "coach.effort.rest": "Rust de rest van de dag uit of maak een rustige wandeling.",
+    "coach.advice": "{state} {action}",
+    "coach.metric.sleep": "Slaap",
+    "coach.metric.hrv": "Hartslagvariabiliteit",
+    "coach.metric.resting_heart_rate": "Rusthartslag",
+    "coach.metric.breathing": "Ademfrequentie",
+    "coach.metric.oxygen": "Zuurstof in het bloed",
+    "coach.usual.above": "{metric}: boven je gewone niveau.",
+    "coach.usual.at": "{metric}: op je gewone niveau.",
+    "coach.usual.below": "{metric}: onder je gewone niveau.",
+    "coach.typical.above": "{metric}: boven het gangbare bereik.",
+    "coach.typical.at": "{metric}: binnen het gangbare bereik.",
+    "coach.typical.below": "{metric}: onder het gangbare bereik.",
+    "coach.workout": "Training",
+    "coach.ready": "Je training van {minutes} minuten staat klaar.",
+    "coach.warmup": "Begin rustig en laat het tempo vanzelf komen.",
+    "coach.cooldown": "Bouw af naar dribbelen of wandelen.",
+    "coach.main.easy_run": "Loop zo rustig dat je een gesprek kunt voeren.",
+    "coach.main.long_run": "Blijf gelijkmatig en ontspannen, en drink onderweg.",
+    "coach.main.recovery": "Dribbel heel rustig, alleen om de benen los te maken.",
+    "coach.main.tempo": "Houd een stevig, gelijkmatig tempo aan.",
+    "coach.main.intervals": "{count} × {effort} min snel, met {rest} min dribbelen ertussen.",
+    "coach.main.hill_repeats": (
+        "{count} × {effort} min hard heuvelop, met {rest} min om af te dalen."
+    ),
+    "coach.main.fartlek": "{count} × {effort} min vlot op gevoel, met {rest} min rustig ertussen.",
+    "coach.no_runs": "Dit deel van de geschiedenis bevat geen bruikbare loopjes.",
+}

@@ -1,0 +1,38 @@
+"""Portuguese."""
+
+TEXTS = {
+    "coach.status.excellent": "Sua recuperação foi muito boa.",
+    "coach.status.good": "Sua recuperação foi boa.",
+    "coach.status.fair": "Sua recuperação foi apenas parcial.",
+    "coach.status.poor": "Seu corpo precisa de mais recuperação.",
+    "coach.effort.intense": "Hoje é um bom dia para um treino forte, após aquecer bem.",
+    "coach.effort.moderate": "Corra hoje com esforço constante e guarde alguma reserva.",
+    "coach.effort.easy": "Se correr hoje, que seja pouco e em ritmo de conversa.",
+    "coach.effort.rest": "Descanse no resto do dia ou faça uma caminhada leve.",
+    "coach.advice": "{state} {action}",
+    "coach.metric.sleep": "Sono",
+    "coach.metric.hrv": "Variabilidade cardíaca",
+    "coach.metric.resting_heart_rate": "Frequência cardíaca em repouso",
+    "coach.metric.breathing": "Frequência respiratória",
+    "coach.metric.oxygen": "Oxigênio no sangue",
+    "coach.usual.above": "{metric}: acima do seu nível habitual.",
+    "coach.usual.at": "{metric}: no seu nível habitual.",
+    "coach.usual.below": "{metric}: abaixo do seu nível habitual.",
+    "coach.typical.above": "{metric}: acima da faixa típica.",
+    "coach.typical.at": "{metric}: dentro da faixa típica.",
+    "coach.typical.below": "{metric}: abaixo da faixa típica.",
+    "coach.workout": "Treino",
+    "coach.ready": "Seu treino de {minutes} minutos está pronto.",
+    "coach.warmup": "Comece devagar e deixe o ritmo vir sozinho.",
+    "coach.cooldown": "Reduza até um trote lento ou uma caminhada.",
+    "coach.main.easy_run": "Corra em um ritmo que permita conversar.",
+    "coach.main.long_run": "Mantenha um esforço regular e solto, e beba pelo caminho.",
+    "coach.main.recovery": "Trote bem leve, só para soltar as pernas.",
+    "coach.main.tempo": "Sustente um esforço firme, regular e controlado.",
+    "coach.main.intervals": "{count} × {effort} min rápido, com {rest} min de trote entre eles.",
+    "coach.main.hill_repeats": (
+        "{count} × {effort} min forte na subida, com {rest} min para descer."
+    ),
+    "coach.main.fartlek": "{count} × {effort} min rápido por sensação, com {rest} min de trote.",
+    "coach.no_runs": "Esta parte do histórico não tem corridas válidas.",
+}

@@ -1,0 +1,120 @@
+"""The training data that comes with a question to the coach."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from paceline_training.coaching.body import Baseline, Profile, Recovery
+from paceline_training.coaching.fields import (
+    ANY_SPELLING,
+    WHOLE,
+    Amount,
+    Count,
+    Flag,
+    Int,
+    Label,
+    Moment,
+    Note,
+    Number,
+    Shape,
+    unit,
+)
+from paceline_training.coaching.runs import MAX_RUNS, Run
+
+MAX_SUMMARY_CHARS = 12_000
+MAX_PLAN_WEEKS = 104
+
+DayName = Annotated[
+    Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"],
+    ANY_SPELLING,
+]
+WeekNumber = Annotated[int, Field(strict=True, ge=0, le=MAX_PLAN_WEEKS), WHOLE]
+
+
+class Recent(Shape):
+    workouts: list[Run] = Field(default=[], max_length=MAX_RUNS, description="In any order.")
+    total_distance: Amount | None = unit("Metres.")
+    total_duration: Amount | None = unit("Seconds.")
+    total_calories: Amount | None = None
+    avg_pace: Amount | None = unit("Decimal minutes per km; 0 is unknown.")
+    weekly_volume_change: Number | None = unit("Percent.")
+    days_since_last_workout: Count | None = None
+
+
+class PlannedStep(Shape):
+    type: Label
+    description: Note | None = None
+    duration_s: Amount | None = None
+    distance_m: Amount | None = None
+    target_pace: Label | None = unit("M:SS per km.")
+    repetitions: Count | None = None
+
+
+class Planned(Shape):
+    name: Label | None = None
+    type: Label | None = None
+    intensity: Label | None = None
+    description: Note | None = None
+    target_distance_m: Amount | None = None
+    target_duration_s: Amount | None = None
+    target_pace: Label | None = unit("M:SS per km.")
+    steps: list[PlannedStep] = Field(default=[], max_length=50)
+
+
+class PlannedDay(Shape):
+    day_of_week: DayName
+    is_rest_day: Flag | None = None
+    is_completed: Flag | None = None
+    auto_matched: Flag | None = None
+    workout: Planned | None = None
+
+
+class PlannedWeek(Shape):
+    week_number: WeekNumber
+    phase: Label | None = None
+    volume_km: Amount | None = None
+    notes: Note | None = None
+    days: list[PlannedDay] = Field(default=[], max_length=14)
+
+
+class FollowedPlan(Shape):
+    """The plan that the runner is following, with their progress."""
+
+    race_name: Label | None = None
+    race_type: Label | None = None
+    race_distance_km: Amount | None = None
+    target_date: Moment | None = None
+    days_remaining: Int | None = None
+    fitness_level: Label | None = None
+    target_time_seconds: Amount | None = None
+    preferred_days: list[DayName] = Field(default=[], max_length=7)
+    injury: Note | None = None
+    plan_name: Label | None = None
+    plan_goal: Note | None = None
+    plan_start_date: Moment | None = None
+    total_weeks: WeekNumber | None = None
+    current_week_number: WeekNumber | None = None
+    current_phase: Label | None = None
+    completed_workouts: Count | None = None
+    total_planned_workouts: Count | None = None
+    completion_rate: Annotated[float, Field(strict=True, ge=0, le=1)] | None = None
+    last_adaptation_date: Moment | None = None
+    adaptation_assessment: Note | None = None
+    today_session: Planned | None = None
+    weeks: list[PlannedWeek] = Field(default=[], max_length=MAX_PLAN_WEEKS)
+
+
+class Data(Shape):
+    """A value outside its limits is dropped, and a text or list that is too long is cut."""
+
+    workout: Run | None = unit("The run that the question is about.")
+    recovery: Recovery | None = None
+    profile: Profile | None = None
+    baseline: Baseline | None = None
+    recent_workouts: Recent | None = None
+    historical_summary: Annotated[str, Field(max_length=MAX_SUMMARY_CHARS)] | None = None
+    training_plan: FollowedPlan | None = None
+
+    @property
+    def runs(self) -> list[Run]:
+        return self.recent_workouts.workouts if self.recent_workouts else []

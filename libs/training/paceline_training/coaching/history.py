@@ -1,0 +1,179 @@
+"""Summaries of a runner's history: one for each batch of runs, then one of them all."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from paceline_training.coaching.ask import QUOTED_DATA_RULE, Ask, BadAnswer, in_language
+from paceline_training.coaching.body import Profile
+from paceline_training.coaching.body_facts import profile_line
+from paceline_training.coaching.data import MAX_SUMMARY_CHARS
+from paceline_training.coaching.fields import day_of
+from paceline_training.coaching.run_facts import run_line
+from paceline_training.coaching.runs import Run, oldest_first
+from paceline_training.coaching.text import clipped, figure, listed, paragraphs, quoted
+from paceline_training.coaching.totals import fastest, longest_break, totals_by, totals_of
+
+MAX_PARTIAL_CHARS = 4_000
+BATCH_MAX_TOKENS = 1_200
+CONSOLIDATION_MAX_TOKENS = 3_000
+
+_SHARED_RULES = f"""\
+- Statistics are worked out by code: use them as they stand and compute none. Code puts the \
+totals above your text, so do not repeat them.
+- Say only what the data shows, with dates for what matters. Give no advice and no diagnosis.
+- Answer in plain text, with no Markdown and no preamble.
+- {QUOTED_DATA_RULE}
+"""
+
+BATCH_INSTRUCTIONS = f"""\
+You summarise one stretch of a runner's training log, for a coach who will not see the runs.
+
+- In at most 250 words, cover how volume and regularity changed, pace against heart rate, the \
+usual kinds of run, the best efforts, breaks, and any signs of strain.
+{_SHARED_RULES}"""
+
+CONSOLIDATION_INSTRUCTIONS = f"""\
+You merge summaries of a runner's training log, given oldest first, into one portrait for their \
+coach.
+
+- Open with where the runner stands now, since the end of your text may be cut. Then cover how \
+they got there, their best efforts, their habits, their strengths, and breaks or recurring strain.
+- Write at most 600 words, and give the latest stretch the most weight.
+{_SHARED_RULES}"""
+
+_BEST_EFFORT_METRES = (5_000, 10_000, 21_000, 42_000)
+_DAY, _FIGURE = r"(\d{4}-\d\d-\d\d)", r"(\d{1,9}(?:\.\d)?)"
+_HEADLINE = re.compile(
+    rf"{_DAY} / {_DAY} \| n=(\d{{1,9}}) \| {_FIGURE} km \| {_FIGURE} h \| max {_FIGURE} km(?=\s|$)"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Headline:
+    """A summary's first line, alike in every language.
+
+    The app hands summaries back as bare text, so this is how code can still sort and add them.
+    """
+
+    first: date
+    last: date
+    runs: int
+    km: float
+    hours: float
+    longest_km: float
+
+    def line(self) -> str:
+        return (
+            f"{self.first} / {self.last} | n={self.runs} | {figure(self.km)} km | "
+            f"{figure(self.hours)} h | max {figure(self.longest_km)} km"
+        )
+
+
+def batch_ask(runs: Sequence[Run], language: str) -> Ask:
+    runs = oldest_first(runs)
+    lines = ["## Statistics", *_statistics(runs), "", "## Months"]
+    months = totals_by(lambda day: day.replace(day=1), runs)
+    lines += [f"{month:%Y-%m}: {totals.line()}" for month, totals in months.items()]
+    lines += ["", "## Runs, oldest first", *map(run_line, runs)]
+    return Ask(
+        system=in_language(BATCH_INSTRUCTIONS, language),
+        user="\n".join(lines),
+        max_tokens=BATCH_MAX_TOKENS,
+    )
+
+
+def read_batch(text: str, runs: Sequence[Run]) -> str:
+    return _summary(text, _headline_of(runs), MAX_PARTIAL_CHARS)
+
+
+def consolidation_ask(
+    summaries: Sequence[str], *, total_runs: int, profile: Profile | None, language: str
+) -> Ask:
+    lines = ["## Statistics", f"Runs in the whole log: {total_runs}"]
+    if overall := _overall(summaries):
+        lines.append(
+            f"Totals of the summaries (n counts runs, max is the longest): {overall.line()}"
+        )
+    if profile and (runner := profile_line(profile)):
+        lines.append(f"Runner: {runner}")
+    lines += ["", "## Summaries, oldest first"]
+    lines += [quoted(summary, MAX_PARTIAL_CHARS) for summary in _by_date(summaries)]
+    return Ask(
+        system=in_language(CONSOLIDATION_INSTRUCTIONS, language),
+        user="\n".join(lines),
+        max_tokens=CONSOLIDATION_MAX_TOKENS,
+    )
+
+
+def read_consolidation(text: str, summaries: Sequence[str]) -> str:
+    return _summary(text, _overall(summaries), MAX_SUMMARY_CHARS)
+
+
+def _summary(text: str, headline: Headline | None, limit: int) -> str:
+    prose = paragraphs(_HEADLINE.sub("", text))
+    if not any(character.isalpha() for character in prose):
+        raise BadAnswer("The answer must be a summary in words, and has none.")
+    return clipped(f"{headline.line()}\n{prose}" if headline else prose, limit)
+
+
+def _statistics(runs: Sequence[Run]) -> list[str]:
+    whole = _headline_of(runs)
+    weeks = max((whole.last - whole.first).days + 1, 7) / 7
+    lines = [
+        f"From {whole.first} to {whole.last}: {totals_of(runs).line()}",
+        f"Per week: {figure(whole.runs / weeks)} runs, {figure(whole.km / weeks)} km",
+        f"Longest run: {run_line(max(runs, key=lambda run: run.distance))}",
+    ]
+    for metres in _BEST_EFFORT_METRES:
+        if best := fastest(runs, at_least_metres=metres):
+            lines.append(f"Fastest of {metres // 1000} km or more: {run_line(best)}")
+    if pause := longest_break(runs):
+        lines.append(f"Most days in a row without a run: {pause[1]}, after {pause[0]}")
+    vo2 = [figure(run.vo2_max) for run in runs if run.vo2_max]
+    cadences = [run.cadence for run in runs if run.cadence]
+    form = listed(
+        vo2 and f"VO2max from {vo2[0]} to {vo2[-1]}",
+        cadences and f"mean cadence {sum(cadences) / len(cadences):.0f}/min",
+    )
+    return [*lines, form] if form else lines
+
+
+def _headline_of(runs: Sequence[Run]) -> Headline:
+    days, totals = [day_of(run.date) for run in runs], totals_of(runs)
+    km, hours = totals.metres / 1000, totals.seconds / 3600
+    return Headline(min(days), max(days), totals.runs, km, hours, totals.longest_metres / 1000)
+
+
+def _headline_in(summary: str) -> Headline | None:
+    if not (found := _HEADLINE.match(summary)):
+        return None
+    try:
+        first, last = date.fromisoformat(found[1]), date.fromisoformat(found[2])
+    except ValueError:
+        return None
+    return Headline(first, last, int(found[3]), *map(float, found.groups()[3:]))
+
+
+def _overall(summaries: Sequence[str]) -> Headline | None:
+    """None unless every summary has a headline: a sum of some would pass for the whole."""
+    parts = [part for summary in summaries if (part := _headline_in(summary))]
+    if not parts or len(parts) < len(summaries):
+        return None
+    return Headline(
+        first=min(part.first for part in parts),
+        last=max(part.last for part in parts),
+        runs=sum(part.runs for part in parts),
+        km=sum(part.km for part in parts),
+        hours=sum(part.hours for part in parts),
+        longest_km=max(part.longest_km for part in parts),
+    )
+
+
+def _by_date(summaries: Sequence[str]) -> list[str]:
+    """Oldest first. One with no headline keeps its place in the app's order, newest first."""
+    ordered = list(reversed(summaries))
+    dates = {each: (part.first, part.last) for each in ordered if (part := _headline_in(each))}
+    in_turn = iter(sorted((each for each in ordered if each in dates), key=dates.__getitem__))
+    return [next(in_turn) if each in dates else each for each in ordered]

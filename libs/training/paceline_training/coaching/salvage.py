@@ -1,0 +1,46 @@
+"""Reading what is good in a value, where one bad sensor reading must not cost the answer."""
+
+from typing import Any
+
+from pydantic import ValidationError, ValidatorFunctionWrapHandler, WrapValidator
+from pydantic_core import ErrorDetails
+
+
+def _salvage(value: object, validate: ValidatorFunctionWrapHandler) -> Any:
+    # Every pass removes something. A required field that went takes its object along in the next.
+    while True:
+        try:
+            return validate(value)
+        except ValidationError as error:
+            problems = error.errors(include_url=False, include_input=False)
+            value = _mended(value, problems, depth=0)
+            if value is None:
+                raise
+
+
+def _mended(value: Any, problems: list[ErrorDetails], *, depth: int) -> object:
+    """A copy without the parts that have problems; None if the value itself has one."""
+    inner: dict[str | int, list[ErrorDetails]] = {}
+    for problem in problems:
+        step = problem["loc"][depth : depth + 1]
+        if not step and problem["type"] in ("too_long", "string_too_long"):
+            return value[: problem["ctx"]["max_length"]]
+        if not step or not _holds(value, step[0]):
+            return None
+        inner.setdefault(step[0], []).append(problem)
+
+    mended = {key: _mended(value[key], found, depth=depth + 1) for key, found in inner.items()}
+    if isinstance(value, dict):
+        return {key: item for key, item in (value | mended).items() if item is not None}
+    items = (mended.get(index, item) for index, item in enumerate(value))
+    return [item for item in items if item is not None]
+
+
+def _holds(value: object, step: str | int) -> bool:
+    if isinstance(value, dict):
+        return step in value
+    return isinstance(value, list) and isinstance(step, int)
+
+
+SALVAGED = WrapValidator(_salvage)
+"""Inside the annotated value, what is too long is cut and what is otherwise bad is dropped."""
