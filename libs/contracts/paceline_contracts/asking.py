@@ -1,0 +1,38 @@
+"""What the bodies of all routes that ask a model have in common."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, StringConstraints
+
+from paceline_contracts.wire import Wire
+from paceline_training.coaching.data import Data
+from paceline_training.coaching.fields import keyword, unit
+from paceline_training.coaching.salvage import SALVAGED
+from paceline_training.languages import language_of
+
+MAX_QUESTION_CHARS = 5_000
+
+Language = Annotated[
+    str,
+    Field(description="A code such as fr or pt-BR. One that is not supported gives English."),
+    AfterValidator(language_of),
+]
+Question = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_QUESTION_CHARS)
+]
+TrainingData = Annotated[Data, SALVAGED]
+
+
+def _type_name(name: str) -> str:
+    return str(keyword(name)).upper()
+
+
+class ModelWish(Wire):
+    """The quota service decides what becomes of these."""
+
+    request_type: Annotated[str, AfterValidator(_type_name)] | None = unit(
+        "The kind of work, such as MODERATE, which picks the model."
+    )
+    model: Annotated[str, StringConstraints(strip_whitespace=True)] | None = unit(
+        "A key of the model catalog. It counts only when no requestType is sent."
+    )

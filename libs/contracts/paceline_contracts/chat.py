@@ -1,0 +1,84 @@
+"""The bodies and the frames of `POST /api/chat` and `POST /api/chat/v2`."""
+
+from datetime import datetime
+from typing import Annotated, Literal, Self
+
+from pydantic import ConfigDict, Field, StringConstraints, field_validator, model_validator
+
+from paceline_contracts.asking import Language, ModelWish, Question, TrainingData
+from paceline_contracts.wire import ANY_SPELLING, Wire
+from paceline_training.coaching.ask import Ask, BadAnswer
+from paceline_training.coaching.conversation import MAX_TOKENS, coach_ask
+
+MAX_SYSTEM_PROMPT_CHARS = 50_000
+CLASSIFICATION_MAX_TOKENS = 32
+REQUEST_TYPES = (
+    "SIMPLE",
+    "MODERATE",
+    "COMPLEX",
+    "WORKOUT_GENERATION",
+    "BATCH_PROCESSING",
+    "SMART_SUGGESTION",
+    "CLASSIFICATION",
+)
+
+
+class ChatFrame(Wire):
+    content: str
+
+
+class ChatResponse(Wire):
+    response: str
+
+
+class _NamedWish(ModelWish):
+    model_config = ConfigDict(
+        json_schema_extra={"anyOf": [{"required": ["requestType"]}, {"required": ["model"]}]}
+    )
+
+    @model_validator(mode="after")
+    def _names_one(self) -> Self:
+        if not (self.request_type or self.model):
+            raise ValueError("needs requestType or model")
+        return self
+
+
+class PromptRequest(_NamedWish):
+    """The body of `/api/chat`, where the app writes the prompts."""
+
+    prompt: Question
+    system_prompt: Annotated[
+        str,
+        StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_SYSTEM_PROMPT_CHARS),
+    ]
+    stream: bool = Field(default=True, strict=True)
+
+    def ask(self, now: datetime) -> Ask:
+        cap = CLASSIFICATION_MAX_TOKENS if self.request_type == "CLASSIFICATION" else MAX_TOKENS
+        return Ask(system=self.system_prompt, user=self.prompt, max_tokens=cap)
+
+    def answer(self, text: str) -> ChatResponse:
+        if not text.strip():
+            raise BadAnswer("The answer is blank.")
+        return ChatResponse(response=text)
+
+
+class ChatV2Request(_NamedWish):
+    """The coach of older apps, which has no history and no tool."""
+
+    prompt_type: Annotated[Literal["workout_coach"], ANY_SPELLING]
+    user_question: Question
+    language: Language
+    data: TrainingData
+
+    @field_validator("request_type")
+    @classmethod
+    def _known_type(cls, name: str | None) -> str | None:
+        if name and name not in REQUEST_TYPES:
+            raise ValueError(f"must be one of {', '.join(REQUEST_TYPES)}")
+        return name
+
+    def ask(self, now: datetime) -> Ask:
+        return coach_ask(
+            self.user_question, self.data, language=self.language, now=now, with_tool=False
+        )

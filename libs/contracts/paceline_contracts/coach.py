@@ -1,0 +1,99 @@
+"""The body and the frames of `POST /api/agent/chat`."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field, ValidationError, field_validator
+
+from paceline_contracts.asking import MAX_QUESTION_CHARS, Language, Question, TrainingData
+from paceline_contracts.wire import ANY_SPELLING, Wire
+from paceline_training.catalog import catalog_for
+from paceline_training.coaching.ask import Ask, BadAnswer
+from paceline_training.coaching.conversation import coach_ask
+from paceline_training.coaching.workout_tool import WORKOUT_TOOL, CoachWorkout, build_workout
+
+MAX_HISTORY_MESSAGES = 20
+MAX_HISTORY_CHARS = 20_000
+DONE = "[DONE]"
+"""The payload of a good stream's last frame, here and on the chat routes."""
+
+
+class ContentFrame(Wire):
+    type: Literal["content"] = "content"
+    content: str
+
+
+class FunctionResultFrame(Wire):
+    type: Literal["function_result"] = "function_result"
+    function: Literal["generate_workout"] = "generate_workout"
+    result: CoachWorkout
+    message: str
+
+
+class ErrorFrame(Wire):
+    """Ends a stream in place of `[DONE]`."""
+
+    type: Literal["error"] = "error"
+    message: str
+
+
+CoachFrame = Annotated[ContentFrame | FunctionResultFrame | ErrorFrame, Field(discriminator="type")]
+
+
+class HistoryMessage(Wire):
+    role: Annotated[Literal["user", "assistant"], ANY_SPELLING]
+    content: str
+
+
+class CoachRequest(Wire):
+    user_question: Question
+    language: Language
+    data: TrainingData
+    conversation_history: list[HistoryMessage] = Field(
+        default=[],
+        description=(
+            f"Oldest first. The last {MAX_HISTORY_MESSAGES} good messages are kept, of "
+            f"{MAX_QUESTION_CHARS} characters each and {MAX_HISTORY_CHARS} in all."
+        ),
+    )
+
+    @field_validator("conversation_history", mode="before")
+    @classmethod
+    def _latest_that_fit(cls, history: object) -> list[HistoryMessage]:
+        kept: list[HistoryMessage] = []
+        room = MAX_HISTORY_CHARS
+        for item in reversed(history if isinstance(history, list) else []):
+            if not (message := _trimmed(item)):
+                continue
+            room -= len(message.content)
+            if room < 0 or len(kept) == MAX_HISTORY_MESSAGES:
+                break
+            kept.append(message)
+        return kept[::-1]
+
+    def ask(self, now: datetime) -> Ask:
+        return coach_ask(
+            self.user_question,
+            self.data,
+            language=self.language,
+            now=now,
+            history=[(each.role, each.content) for each in self.conversation_history],
+            with_tool=True,
+        )
+
+    def function_result(self, name: str, arguments: str) -> FunctionResultFrame:
+        """The frame for a tool call. Raises `BadAnswer` if nothing can be made of the call."""
+        if name != WORKOUT_TOOL.name:
+            raise BadAnswer(f"The only tool is {WORKOUT_TOOL.name}.")
+        workout = build_workout(arguments, self.language)
+        message = catalog_for(self.language).text("coach.ready", minutes=workout.duration)
+        return FunctionResultFrame(result=workout, message=message)
+
+
+def _trimmed(item: object) -> HistoryMessage | None:
+    try:
+        message = HistoryMessage.model_validate(item)
+    except ValidationError:
+        return None
+    content = message.content.strip()[:MAX_QUESTION_CHARS].rstrip()
+    return HistoryMessage(role=message.role, content=content) if content else None

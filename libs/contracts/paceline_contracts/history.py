@@ -1,0 +1,128 @@
+"""The bodies of `POST /api/analyze-history/batch` and `/consolidate`."""
+
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, ValidationError
+
+from paceline_contracts.asking import ModelWish
+from paceline_contracts.wire import Wire
+from paceline_training.catalog import TEXTS, catalog_for
+from paceline_training.coaching.ask import Ask
+from paceline_training.coaching.body import Profile
+from paceline_training.coaching.data import MAX_SUMMARY_CHARS
+from paceline_training.coaching.fields import MAX_NUMBER, WHOLE, Count
+from paceline_training.coaching.history import (
+    MAX_PARTIAL_CHARS,
+    batch_ask,
+    consolidation_ask,
+    read_batch,
+    read_consolidation,
+)
+from paceline_training.coaching.runs import MAX_RUNS, Outing, Run
+from paceline_training.languages import language_of
+
+MAX_SUMMARIES = 20
+
+_PLACEHOLDER = "coach.no_runs"
+_PLACEHOLDERS = {texts[_PLACEHOLDER] for texts in TEXTS.values()}
+_TOKEN_COUNT = "About a quarter of the summary's characters."
+
+
+def _usable(run: object) -> object:
+    try:
+        Outing.model_validate(run)
+    except ValidationError:
+        return None
+    return run
+
+
+def _token_count(summary: str) -> int:
+    return -(-len(summary) // 4)
+
+
+ShortLanguage = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=2, max_length=5),
+    AfterValidator(language_of),
+]
+PartialSummary = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_PARTIAL_CHARS)
+]
+
+
+class BatchResponse(Wire):
+    batch_index: int
+    partial_summary: PartialSummary
+    workout_count: int = Field(description="The runs that were not dropped.")
+    token_count: int = Field(description=_TOKEN_COUNT)
+
+
+class BatchRequest(ModelWish):
+    # A dropped run leaves a null behind, so that a batch with no good run is still a valid
+    # batch when it reaches the service, and errors count positions as the app does.
+    workouts: list[Annotated[Run | None, BeforeValidator(_usable)]] = Field(
+        min_length=1,
+        max_length=MAX_RUNS,
+        description="In any order. A run with a bad date, duration or distance is dropped.",
+    )
+    batch_index: Count
+    language: ShortLanguage
+
+    @property
+    def runs(self) -> list[Run]:
+        return [run for run in self.workouts if run]
+
+    def placeholder(self) -> BatchResponse | None:
+        """The whole answer when no run is left. Then there is nothing to `ask`."""
+        if self.runs:
+            return None
+        text = catalog_for(self.language).text(_PLACEHOLDER)
+        return BatchResponse(
+            batch_index=self.batch_index, partial_summary=text, workout_count=0, token_count=0
+        )
+
+    def ask(self, now: datetime) -> Ask:
+        return batch_ask(self.runs, self.language)
+
+    def answer(self, text: str) -> BatchResponse:
+        summary = read_batch(text, self.runs)
+        return BatchResponse(
+            batch_index=self.batch_index,
+            partial_summary=summary,
+            workout_count=len(self.runs),
+            token_count=_token_count(summary),
+        )
+
+
+class ConsolidationResponse(Wire):
+    summary: str = Field(max_length=MAX_SUMMARY_CHARS)
+    workout_count: int = Field(description="The same as totalWorkouts.")
+    token_count: int = Field(description=_TOKEN_COUNT)
+
+
+class ConsolidationRequest(ModelWish):
+    batch_summaries: list[PartialSummary] = Field(min_length=1, max_length=MAX_SUMMARIES)
+    total_workouts: Annotated[int, Field(strict=True, ge=1, le=MAX_NUMBER), WHOLE]
+    language: ShortLanguage
+    profile: Profile | None = None
+
+    @property
+    def summaries(self) -> list[str]:
+        """Without the placeholders of empty batches, unless there is nothing else."""
+        real = [each for each in self.batch_summaries if each not in _PLACEHOLDERS]
+        return real or self.batch_summaries
+
+    def ask(self, now: datetime) -> Ask:
+        return consolidation_ask(
+            self.summaries,
+            total_runs=self.total_workouts,
+            profile=self.profile,
+            language=self.language,
+        )
+
+    def answer(self, text: str) -> ConsolidationResponse:
+        summary = read_consolidation(text, self.summaries)
+        return ConsolidationResponse(
+            summary=summary, workout_count=self.total_workouts, token_count=_token_count(summary)
+        )

@@ -1,0 +1,77 @@
+"""The bodies of `POST /api/daily-readiness`."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field, field_validator
+
+from paceline_contracts.asking import Language
+from paceline_contracts.errors import refused
+from paceline_contracts.wire import Wire
+from paceline_training.coaching.advice import (
+    MAX_DETAIL_CHARS,
+    MAX_SUMMARY_CHARS,
+    Advice,
+    advice_ask,
+    fixed_advice,
+    read_advice,
+)
+from paceline_training.coaching.ask import Ask
+from paceline_training.coaching.insights import Insight, insights_of
+from paceline_training.coaching.morning import Morning
+from paceline_training.coaching.readiness import Effort, Readiness, Status, assess
+from paceline_training.languages import DEFAULT_LANGUAGE
+
+Source = Literal["ai", "fallback"]
+
+
+class ReadinessResponse(Wire):
+    score: int = Field(ge=0, le=100)
+    status: Status
+    recommendation: str = Field(description="The same as detail.")
+    summary: str = Field(max_length=MAX_SUMMARY_CHARS)
+    detail: str = Field(max_length=MAX_DETAIL_CHARS)
+    suggested_workout_type: Effort
+    coaching_source: Source = Field(description="Who wrote the advice. The score is always code's.")
+    insights: list[Insight]
+
+
+class ReadinessRequest(Morning, Wire):
+    language: Language = DEFAULT_LANGUAGE
+
+    @field_validator("language", mode="before")
+    @classmethod
+    def _null_is_absent(cls, language: object) -> object:
+        return DEFAULT_LANGUAGE if language is None else language
+
+    def readiness(self) -> Readiness:
+        """Raises `Refused` with 422 if there is nothing to score, as do the methods below."""
+        if readiness := assess(self):
+            return readiness
+        raise refused(
+            422,
+            "recovery has nothing to score. Send hrv, restingHeartRate, respiratoryRate, "
+            "oxygenSaturation or, outside noSleepMode, sleepData.",
+        )
+
+    def ask(self, now: datetime) -> Ask:
+        return advice_ask(self, self.readiness(), self.language)
+
+    def answer(self, text: str) -> ReadinessResponse:
+        return self._response(self.readiness(), read_advice(text), "ai")
+
+    def fallback(self) -> ReadinessResponse:
+        readiness = self.readiness()
+        return self._response(readiness, fixed_advice(readiness, self.language), "fallback")
+
+    def _response(self, readiness: Readiness, advice: Advice, source: Source) -> ReadinessResponse:
+        return ReadinessResponse(
+            score=readiness.score,
+            status=readiness.status,
+            recommendation=advice.detail,
+            summary=advice.summary,
+            detail=advice.detail,
+            suggested_workout_type=readiness.effort,
+            coaching_source=source,
+            insights=insights_of(self, self.language),
+        )

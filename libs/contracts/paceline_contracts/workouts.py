@@ -1,0 +1,72 @@
+"""The bodies of `POST /api/generate-workout` and `POST /api/workout/smart-suggestion`."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field, StringConstraints, field_validator
+
+from paceline_contracts.asking import Language, ModelWish, TrainingData
+from paceline_contracts.wire import ANY_SPELLING, Wire
+from paceline_training.coaching.ask import Ask
+from paceline_training.coaching.data import Data
+from paceline_training.coaching.salvage import SALVAGED
+from paceline_training.coaching.suggestion import read_suggestion, suggestion_ask
+from paceline_training.coaching.workout import StructuredWorkout
+from paceline_training.coaching.workout_prompt import MAX_WISH_CHARS, UserContext, workout_ask
+from paceline_training.coaching.workout_reader import read_workout
+
+
+class WorkoutMetadata(Wire):
+    generation_time_ms: int
+    model_used: str
+    attempts: int
+
+
+class WorkoutResponse(Wire):
+    workout: StructuredWorkout
+    metadata: WorkoutMetadata
+
+
+class WorkoutRequest(ModelWish):
+    user_question: Annotated[
+        str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_WISH_CHARS)
+    ]
+    language: Language
+    user_context: Annotated[UserContext, SALVAGED] = UserContext()
+
+    @field_validator("user_context", mode="before")
+    @classmethod
+    def _object_or_nothing(cls, context: object) -> object:
+        return context if isinstance(context, dict | UserContext) else {}
+
+    def ask(self, now: datetime) -> Ask:
+        return workout_ask(self.user_question, self.user_context, self.language)
+
+    def answer(self, text: str, metadata: WorkoutMetadata) -> WorkoutResponse:
+        workout = read_workout(text, language=self.language, runners_pace=self.user_context.pace)
+        return WorkoutResponse(workout=workout, metadata=metadata)
+
+
+class SuggestionResponse(Wire):
+    suggestion: str = Field(
+        max_length=MAX_WISH_CHARS, description="A title, a blank line, then a dash line per phase."
+    )
+
+
+class SuggestionRequest(ModelWish):
+    prompt_type: Annotated[Literal["workout_suggestion"], ANY_SPELLING]
+    language: Language
+    data: TrainingData = Field(json_schema_extra={"required": ["recentWorkouts"]})
+
+    @field_validator("data")
+    @classmethod
+    def _has_recent_workouts(cls, data: Data) -> Data:
+        if data.recent_workouts is None:
+            raise ValueError("must hold recentWorkouts, an object with a list of workouts")
+        return data
+
+    def ask(self, now: datetime) -> Ask:
+        return suggestion_ask(self.data, language=self.language, now=now)
+
+    def answer(self, text: str) -> SuggestionResponse:
+        return SuggestionResponse(suggestion=read_suggestion(text, self.language))
