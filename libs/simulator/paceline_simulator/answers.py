@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import cast
 
 from paceline_simulator.chat import Chat
+from paceline_simulator.coaching import coaching_text
 from paceline_simulator.faults import Fault, FaultKind
 from paceline_training.answer import Kind, SessionDraft, WeekDraft, write_answer
 from paceline_training.brief import Brief
@@ -43,13 +44,13 @@ def find_brief(chat: Chat) -> Brief | None:
     return next(filter(None, briefs), None)
 
 
-def write(brief: Brief | None, fault: Fault | None) -> Answer:
+def write(chat: Chat, brief: Brief | None, fault: Fault | None) -> Answer:
     kind = fault.kind if fault else None
     if kind is FaultKind.NOT_JSON:
         return Answer(_NOT_JSON)
     before, after = _WRAPPERS.get(kind, ("", ""))
     if brief is None:
-        return Answer(before + PLAIN_TEXT + after)
+        return Answer(before + (coaching_text(chat) or PLAIN_TEXT) + after)
 
     good = write_weeks(brief)
     drafts = _spoiled(good, fault) if fault else good

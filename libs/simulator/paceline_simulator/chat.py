@@ -53,6 +53,14 @@ class Chat(BaseModel):
         return list(dict.fromkeys(filter(None, [self.model, *self.models])))
 
     @property
+    def system(self) -> str:
+        return next((each.content for each in self.messages if each.role == "system"), "")
+
+    @property
+    def question(self) -> str:
+        return next((each.content for each in reversed(self.messages) if each.role == "user"), "")
+
+    @property
     def cap(self) -> int | None:
         return self.max_tokens or self.max_completion_tokens
 

@@ -41,10 +41,15 @@ def plan_reply(chat: Chat, answer: Answer, fault: Fault | None) -> Reply:
         reply = replace(
             reply, text=answer.text[: chat.cap * CHARS_PER_TOKEN], finish_reason="length"
         )
-    if fault is None:
-        return reply
-    at = min(answer.middle_after(fault.after_weeks), len(reply.text))
-    return _struck(replace(reply, kind=fault.kind), chat, fault, at)
+    if fault is not None:
+        at = min(answer.middle_after(fault.after_weeks), len(reply.text))
+        reply = _struck(replace(reply, kind=fault.kind), chat, fault, at)
+    # A tool call comes after the text, so an answer that ends early never gets that far.
+    whole = reply.text == answer.text and reply.finish_reason in ("stop", None)
+    if whole and not reply.broken_off and (tool_calls := call_tools(chat, reply.kind)):
+        finish = reply.finish_reason and "tool_calls"
+        return replace(reply, tool_calls=tool_calls, finish_reason=finish)
+    return reply
 
 
 def _struck(reply: Reply, chat: Chat, fault: Fault, at: int) -> Reply:
@@ -81,7 +86,5 @@ def _struck(reply: Reply, chat: Chat, fault: Fault, at: int) -> Reply:
             return replace(reply, streamed=False)
         case FaultKind.NULL_FINISH:
             return replace(reply, finish_reason=None)
-        case _ if tool_calls := call_tools(chat, fault.kind):
-            return replace(reply, tool_calls=tool_calls, finish_reason="tool_calls")
         case _:
             return reply

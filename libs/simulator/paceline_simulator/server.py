@@ -99,7 +99,7 @@ async def _complete(request: web.Request) -> web.StreamResponse:
     if (response := refusal(chat, fault)) is not None:
         simulation.ledger.close(entry, CallState.FAILED)
         return response
-    answer = write(brief, fault)
+    answer = write(chat, brief, fault)
     entry.week_ends = answer.week_ends
     return await Playback(simulation, entry, plan_reply(chat, answer, fault)).play(request)
 

@@ -1,11 +1,13 @@
-"""Tool calls made up from the tool's own schema."""
+"""Tool calls: the coach's when it is asked for a workout, or made up from a tool's schema."""
 
 import json
 from dataclasses import dataclass
 from typing import Any
 
 from paceline_simulator.chat import Chat
+from paceline_simulator.coaching import workout_arguments
 from paceline_simulator.faults import FaultKind
+from paceline_training.coaching.workout_tool import WORKOUT_TOOL
 
 # Two calls are needed to show that a client can tell them apart without a usable index.
 _CALLS_MADE = {
@@ -22,8 +24,11 @@ class CalledTool:
     arguments: str
 
 
-def call_tools(chat: Chat, kind: FaultKind) -> tuple[CalledTool, ...]:
-    if not chat.tools:
+def call_tools(chat: Chat, kind: FaultKind | None) -> tuple[CalledTool, ...]:
+    if kind not in _CALLS_MADE and (asked := workout_arguments(chat)):
+        spoiled = kind is FaultKind.NOT_JSON
+        return (CalledTool("call_0", WORKOUT_TOOL.name, asked[:-1] if spoiled else asked),)
+    if not chat.tools or kind is None:
         return ()
     function = chat.tools[0].function
     arguments = json.dumps(_example_of(function.parameters | {"type": "object"}))

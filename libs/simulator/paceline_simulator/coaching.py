@@ -1,0 +1,148 @@
+"""Answers to the prompts of the coach and the one-shot routes, made from the request alone."""
+
+import json
+import re
+from collections.abc import Callable
+
+from paceline_simulator.chat import Chat
+from paceline_simulator.wishes import read_wish
+from paceline_training.coaching import advice, conversation, history, suggestion, workout_prompt
+from paceline_training.coaching.pace import one_pace_in, written
+from paceline_training.coaching.workout import USUAL_PACE
+from paceline_training.coaching.workout_tool import WORKOUT_TOOL
+
+_NOTICE = "This answer is simulated: no model was asked."
+_WORKOUT = (
+    r"workout|session|intervals?|tempo|fartlek|hill repeats|(easy|long|recovery) run|séance"
+    r"|entra[iî]nement|entrenamiento|sesión|allenamento|treino|einheit"
+)
+_REQUEST = (
+    r"give|make|create|build|generate|suggest|design|plan|(?<!do )i (want|need)|(would|'d) like"
+    r"|can i (get|have)|donne|crée|propose|fais|dame|crea|gib|erstell|geef|maak"
+)
+# "Give me a tempo workout" asks for one, and "give me a view on my workout" does not.
+_ARTICLE = r"an?|some|une?|una|uma?|eine?n?|een"
+_NOT_NEW = r"my|this|that|last|about"
+_ASKS_FOR_WORKOUT = re.compile(
+    rf"\b({_REQUEST})[^.?!]{{0,12}}\b({_ARTICLE})\b"
+    rf"((?!\b({_NOT_NEW})\b)[^?!]){{0,40}}\b({_WORKOUT})\b",
+    re.IGNORECASE,
+)
+_UNWELL = re.compile(r"\b(pain|hurt|injur|sick|ill\b|fever|ache|douleur|dolor|schmerz)", re.I)
+
+
+def coaching_text(chat: Chat) -> str | None:
+    """None for a prompt that is not one of ours."""
+    known = (write for opening, write in _WRITERS if chat.system.startswith(opening))
+    return write(chat) if (write := next(known, None)) else None
+
+
+def workout_arguments(chat: Chat) -> str | None:
+    """Those of the coach's tool, if it is on offer and the question plainly asks for a workout."""
+    offered = any(tool.function.name == WORKOUT_TOOL.name for tool in chat.tools)
+    if not offered or not _ASKS_FOR_WORKOUT.search(chat.question):
+        return None
+    wish = read_wish(chat.question, _mean_pace(chat.system))
+    return json.dumps(
+        {
+            "type": wish.run_type,
+            "duration": wish.minutes,
+            "targetPace": written(wish.pace),
+            "notes": "This workout is simulated.",
+        }
+    )
+
+
+def _coach(chat: Chat) -> str:
+    sentences = [_NOTICE]
+    if totals := _after("Recent totals: ", chat.system):
+        sentences.append(f"Your recent training comes to {totals}.")
+    if race := _after("Race: ", chat.system):
+        sentences.append(f"You are preparing for {race}.")
+    if _UNWELL.search(chat.question):
+        sentences.append("With pain or illness, ease off and see a clinician.")
+    sentences.append("Keep most of your running easy, and leave a quiet day after each hard one.")
+    if workout_arguments(chat):
+        sentences.append("Here is a workout to try.")
+    else:
+        sentences.append("Ask me for a workout whenever you want one.")
+    return " ".join(sentences)
+
+
+def _workout(chat: Chat) -> str:
+    runner, _, request = chat.question.partition("\nRequest:\n")
+    usual = _mean_pace(runner)
+    # The warm-up of an edited suggestion comes first, and is not what the workout is about.
+    asked, framed = re.subn(r"(?im)^.*(warm-up|cool-down):.*$", "", request.partition("\n\n")[0])
+    wish = read_wish(asked, usual)
+    if wish.repeats:
+        count, goal, value = wish.repeats
+        main = [_step("interval", goal, value, wish.pace, count), _step("recovery", "duration", 90)]
+    elif wish.metres:
+        main = [_step("work", "distance", wish.metres, wish.pace)]
+    else:
+        minutes = wish.minutes if framed else max(wish.minutes - 15, 5)
+        main = [_step("work", "duration", minutes * 60, wish.pace)]
+    easy = usual + 30
+    steps = [
+        _step("warmup", "duration", 600, easy),
+        *main,
+        _step("cooldown", "duration", 300, easy),
+    ]
+    name = f"Simulated {wish.run_type.replace('_', ' ')}"
+    return json.dumps({"name": name, "description": _NOTICE, "sport": "running", "steps": steps})
+
+
+def _step(
+    kind: str, goal: str, value: int, pace: int | None = None, times: int | None = None
+) -> dict[str, object]:
+    return {
+        "type": kind,
+        "goal": {"type": goal, "value": value},
+        "targetPace": written(pace) if pace else None,
+        "targetHeartRateZone": None,
+        "targetHeartRateMax": None,
+        "repetitions": times,
+        "instructions": None,
+    }
+
+
+def _suggestion(chat: Chat) -> str:
+    pace = _mean_pace(chat.question)
+    return (
+        "Simulated steady run\n\n"
+        f"- Warm-up: 10 min at {written(pace + 30)}/km\n"
+        f"- Steady: 25 min at {written(pace)}/km\n"
+        f"- Cool-down: 5 min at {written(pace + 30)}/km"
+    )
+
+
+def _advice(chat: Chat) -> str:
+    summary = f"Simulated advice: today's effort is {_after('Suggested effort: ', chat.question)}."
+    detail = f"{_NOTICE} It rests on {_after('Measured: ', chat.question)}."
+    return json.dumps({"summary": summary, "detail": detail})
+
+
+def _history(chat: Chat) -> str:
+    statistics = chat.question.partition("\n\n")[0].splitlines()[1:]
+    return " ".join([_NOTICE, *(f"{line}." for line in statistics if " | " not in line)])
+
+
+def _after(label: str, prompt: str) -> str | None:
+    found = re.search(rf"^{re.escape(label)}(.+)$", prompt, re.MULTILINE)
+    return found[1] if found else None
+
+
+def _mean_pace(prompt: str) -> int:
+    found = re.search(r"^(?:Recent totals|Runner): .*mean pace (\S+)", prompt, re.MULTILINE)
+    return (one_pace_in(found[1]) if found else None) or USUAL_PACE["running"]
+
+
+_WRITERS: tuple[tuple[str, Callable[[Chat], str]], ...] = (
+    (conversation.INSTRUCTIONS, _coach),
+    (workout_prompt.INSTRUCTIONS, _workout),
+    (suggestion.INSTRUCTIONS, _suggestion),
+    (advice.INSTRUCTIONS, _advice),
+    (history.BATCH_INSTRUCTIONS, _history),
+    (history.CONSOLIDATION_INSTRUCTIONS, _history),
+)
