@@ -44,7 +44,7 @@ class FaultKind(StrEnum):
     LENGTH_EMPTY = "length_empty"
     EMPTY_CONTENT = "empty_content"
 
-    # The answer is whole, but not a valid plan.
+    # The answer is whole, but not valid.
     NOT_JSON = "not_json"
     MISSING_WEEK = "missing_week"
     MISNUMBERED_WEEKS = "misnumbered_weeks"
