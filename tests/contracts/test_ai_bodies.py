@@ -110,6 +110,15 @@ def test_the_coach_loses_only_the_bad_parts_of_its_data():
     assert json.dumps(body) == sent
 
 
+def test_a_few_bad_splits_go_alone_and_many_take_their_list_along():
+    good = app.run()["splits"]
+    runs = [app.run(splits=[{}, *good, {}]), app.run(splits=[*good, *[{}] * 500])]
+
+    few, many = read(CoachRequest, data={"recentWorkouts": {"workouts": runs}}).data.runs
+
+    assert (len(few.splits), many.splits, many.distance) == (8, None, 8000)
+
+
 @pytest.mark.parametrize(
     ("model", "changes", "field"),
     [

@@ -14,6 +14,7 @@ from paceline_training.coaching.workout_tool import WORKOUT_TOOL, CoachWorkout, 
 
 MAX_HISTORY_MESSAGES = 20
 MAX_HISTORY_CHARS = 20_000
+_MAX_MESSAGES_SEEN = 200
 DONE = "[DONE]"
 """The payload of a good stream's last frame, here and on the chat routes."""
 
@@ -62,7 +63,7 @@ class CoachRequest(Wire):
     def _latest_that_fit(cls, history: object) -> list[HistoryMessage]:
         kept: list[HistoryMessage] = []
         room = MAX_HISTORY_CHARS
-        for item in reversed(history if isinstance(history, list) else []):
+        for item in reversed(history[-_MAX_MESSAGES_SEEN:] if isinstance(history, list) else []):
             if not (message := _trimmed(item)):
                 continue
             room -= len(message.content)

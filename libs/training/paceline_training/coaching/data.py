@@ -58,7 +58,7 @@ class Planned(Shape):
     target_distance_m: Amount | None = None
     target_duration_s: Amount | None = None
     target_pace: Label | None = unit("M:SS per km.")
-    steps: list[PlannedStep] = Field(default=[], max_length=50)
+    steps: list[PlannedStep] = Field(default=[], max_length=50, fail_fast=True)
 
 
 class PlannedDay(Shape):

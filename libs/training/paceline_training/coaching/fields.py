@@ -14,6 +14,7 @@ MAX_NUMBER = 1_000_000_000
 MAX_DETAILS = 60
 MAX_DETAIL_CHARS = 80
 
+_MAX_DETAILS_SEEN = 200
 _YEARS = range(1970, 3000)
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})", re.ASCII)
 
@@ -74,12 +75,14 @@ def _flattened(detail: object) -> dict[str, Any]:
     """Values by their dotted path. The shallowest are kept, since those are the summaries."""
     found: dict[str, Any] = {}
     waiting: deque[tuple[str, object]] = deque([("", detail)])
+    room = _MAX_DETAILS_SEEN
     while waiting and len(found) < MAX_DETAILS:
         path, value = waiting.popleft()
         if isinstance(value, dict | list):
             inside = value.items() if isinstance(value, dict) else enumerate(value)
             prefix = f"{path}." if path else ""
-            waiting.extend((f"{prefix}{key}", item) for key, item in islice(inside, MAX_DETAILS))
+            waiting.extend((f"{prefix}{key}", item) for key, item in islice(inside, room))
+            room -= min(len(value), room)
         elif isinstance(value, str):
             found[path[:MAX_DETAIL_CHARS]] = value[:MAX_DETAIL_CHARS]
         elif isinstance(value, int | float) and abs(value) <= MAX_NUMBER:

@@ -93,8 +93,9 @@ class Run(Outing):
     ground_contact_time: Int | None = unit("Milliseconds.")
     heart_rate: HeartRate | None = None
     is_indoor: Flag | None = None
-    splits: Annotated[list[Split], Field(max_length=1000)] | None = None
-    intervals: Annotated[list[Interval], Field(max_length=200)] | None = None
+    # Failing fast, since listing every error of 200,000 bad splits would take seconds.
+    splits: Annotated[list[Split], Field(max_length=1000, fail_fast=True)] | None = None
+    intervals: Annotated[list[Interval], Field(max_length=200, fail_fast=True)] | None = None
     feedback: Feedback | None = None
     evidence: Detail | None = unit("Sensor detail of any shape, as context for the model.")
     execution: Detail | None = unit("Like evidence.")

@@ -5,17 +5,31 @@ from typing import Any
 from pydantic import ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 from pydantic_core import ErrorDetails
 
+# A list that fails fast shows one bad item a pass. After so many, the whole list goes.
+_PATIENT_PASSES = 8
+
 
 def _salvage(value: object, validate: ValidatorFunctionWrapHandler) -> Any:
     # Every pass removes something. A required field that went takes its object along in the next.
+    passes = 0
     while True:
         try:
             return validate(value)
         except ValidationError as error:
             problems = error.errors(include_url=False, include_input=False)
+            passes += 1
+            if passes > _PATIENT_PASSES:
+                problems = list(map(_blamed_on_its_list, problems))
             value = _mended(value, problems, depth=0)
             if value is None:
                 raise
+
+
+def _blamed_on_its_list(problem: ErrorDetails) -> ErrorDetails:
+    indexes = [at for at, step in enumerate(problem["loc"]) if isinstance(step, int)]
+    if not indexes:
+        return problem
+    return {**problem, "type": "bad_items", "loc": problem["loc"][: indexes[-1]]}
 
 
 def _mended(value: Any, problems: list[ErrorDetails], *, depth: int) -> object:
