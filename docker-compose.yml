@@ -21,6 +21,7 @@ x-provider: &provider
   PACELINE_LLM_DIALECT:
   PACELINE_LLM_MODEL:
   PACELINE_LLM_ZERO_RETENTION:
+  PACELINE_DIGEST_SECRET:
 
 x-image: &image
   build:
@@ -51,6 +52,7 @@ services:
       PACELINE_APP_KEY: ${PACELINE_APP_KEY:?set it in .env}
       PACELINE_ADMIN_KEY:
       PACELINE_SYNC_TIMEOUT_SECONDS:
+      PACELINE_TRUSTED_PROXIES:
     ports:
       - 127.0.0.1:${PACELINE_PORT:-8080}:8080
 
@@ -69,6 +71,15 @@ services:
       PACELINE_BUILTIN_FALLBACK:
       PACELINE_CALL_TIMEOUT_SECONDS:
       PACELINE_RETRY_DELAY_SECONDS:
+
+  quota:
+    <<: *service
+    command: [serve, quota]
+    environment:
+      <<: [*common, *database]
+      PACELINE_POSTHOG_KEY:
+      PACELINE_POSTHOG_HOST:
+      PACELINE_USAGE_DAYS:
 
   migrate:
     <<: *image

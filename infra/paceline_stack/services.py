@@ -13,7 +13,9 @@ DATABASE = frozenset({"PACELINE_DATABASE_URL"})
 PROVIDER_KEYS = frozenset({"OPENROUTER_API_KEY", "PACELINE_LLM_API_KEY"})
 CLIENT_KEYS = frozenset({"PACELINE_APP_KEY", "PACELINE_ADMIN_KEY"})
 SERVER_PASSWORDS = frozenset({"PACELINE_POSTGRES_PASSWORD", "PACELINE_NATS_PASSWORD"})
-SECRETS = DATABASE | PROVIDER_KEYS | CLIENT_KEYS | SERVER_PASSWORDS
+DIGEST_SECRET = frozenset({"PACELINE_DIGEST_SECRET"})
+ANALYTICS_KEY = frozenset({"PACELINE_POSTHOG_KEY"})
+SECRETS = DATABASE | PROVIDER_KEYS | CLIENT_KEYS | SERVER_PASSWORDS | DIGEST_SECRET | ANALYTICS_KEY
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,10 @@ GATEWAY = "gateway"
 SERVICES = {
     GATEWAY: Service("paceline_gateway", CLIENT_KEYS),
     "planner": Service("paceline_planner", DATABASE),
-    "block-generator": Service("paceline_block_generator", DATABASE | PROVIDER_KEYS),
+    "block-generator": Service(
+        "paceline_block_generator", DATABASE | PROVIDER_KEYS | DIGEST_SECRET
+    ),
+    "quota": Service("paceline_quota", DATABASE | ANALYTICS_KEY),
 }
 MIGRATION = Service("paceline_store", DATABASE)
 

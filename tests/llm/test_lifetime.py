@@ -10,8 +10,6 @@ from paceline_simulator.answers import PLAIN_TEXT
 from paceline_simulator.control import Fault
 from tests.llm.calls import DONE, ask, chat, frame, until_calls_are
 
-AT_ONCE = (0, 0, 0)
-
 
 @pytest.mark.parametrize("fault", ["hang", "silence", "whitespace", "trickle"])
 async def test_the_deadline_ends_a_stalled_call_whatever_still_arrives(provider, control, fault):
@@ -119,24 +117,24 @@ async def test_the_cost_of_a_cut_call_is_found_after_the_early_404s(provider, co
     await control.script(Fault("late_cost"))
     cut = (await ask(provider)).receipt
 
-    found = await provider.look_up_cost(cut.provider_call_id, waits=AT_ONCE)
+    *too_early, found = [await provider.look_up_cost(cut.provider_call_id) for _ in range(3)]
 
     [billed] = (await control.bill()).calls
-    assert cut.cost_usd is None
+    assert (cut.cost_usd, too_early) == (None, [None, None])
     assert (found.model, found.cost_usd) == (billed.answered_by, billed.cost_usd)
     assert found.completion_tokens == billed.completion_tokens > 0
 
 
-@pytest.mark.parametrize(("status", "asked"), [(404, 3), (503, 3), (401, 1), (200, 1)])
-async def test_the_search_for_a_cost_gives_up(serve, status, asked):
+@pytest.mark.parametrize("status", [404, 503, 401, 200])
+async def test_a_cost_with_no_record_stays_unknown(serve, status):
     ids = []
 
     async def handler(request):
         ids.append(request.query["id"])
         return web.Response(status=status, text="no record")
 
-    assert await (await serve(handler)).look_up_cost("a&b", waits=AT_ONCE) is None
-    assert ids == ["a&b"] * asked
+    assert await (await serve(handler)).look_up_cost("a&b") is None
+    assert ids == ["a&b"]
 
 
 async def test_only_openrouter_is_asked_for_a_cost(connect):

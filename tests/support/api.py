@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
+from ipaddress import IPv6Address
 from uuid import uuid4
 
 import aiohttp
@@ -17,6 +18,10 @@ SYNCHRONOUS = "/api/generate-training-plan"
 def next_monday() -> date:
     today = datetime.now(UTC).date()
     return today + timedelta(days=7 - today.weekday())
+
+
+def new_address() -> str:
+    return str(IPv6Address("2001:db8::") + uuid4().int % 2**64)
 
 
 def plan_request(weeks=4, **fields):
@@ -51,11 +56,14 @@ class Runner:
     session: aiohttp.ClientSession
     url: str
     app_key: str
-    id: str = field(default_factory=lambda: f"runner-{uuid4()}")
+    id: str | None = field(default_factory=lambda: f"runner-{uuid4()}")
+    # Believed by stacks that trust loopback as a proxy.
+    ip: str | None = None
 
     def open(self, method, path, *, headers=None, **options):
         """A header given as None is left out."""
-        headers = {"X-App-Key": self.app_key, "X-User-ID": self.id, **(headers or {})}
+        identity = {"X-App-Key": self.app_key, "X-User-ID": self.id, "X-Forwarded-For": self.ip}
+        headers = identity | (headers or {})
         headers = {name: value for name, value in headers.items() if value is not None}
         return self.session.request(method, self.url + path, headers=headers, **options)
 

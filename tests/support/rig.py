@@ -8,6 +8,7 @@ import aiohttp
 import asyncpg
 import nats
 
+from paceline_contracts.identity import hash_of_user
 from paceline_simulator.control import SimulatorControl
 from paceline_stack import Stack
 from tests.support.api import Runner
@@ -22,6 +23,22 @@ class Rig:
 
     def runner(self, *, gateway=0, **identity) -> Runner:
         return Runner(self.session, self.stack.urls[gateway], self.stack.app_key, **identity)
+
+    async def admin(self, method, path, body=None, *, expect=200, **query):
+        admin = Runner(self.session, self.stack.url, app_key=None, id=None)
+        headers = {"X-Admin-Key": self.stack.admin_key}
+        answer = await admin.send(
+            method, f"/api/admin{path}", json=body, headers=headers, params=query
+        )
+        assert answer.status == expect, answer.text
+        return answer.json
+
+    async def usage_of(self, runner):
+        """The stored usage events of a user, oldest first, once no more are on their way."""
+        await self.until_sql("SELECT count(*) = 0 FROM unreported_calls")
+        await self.until_drained("USAGE")
+        user_hash = hash_of_user(runner.id.encode())
+        return await self.sql("SELECT * FROM usage WHERE user_hash = $1 ORDER BY at", user_hash)
 
     async def calls(self):
         return (await self.sim.bill()).calls

@@ -17,6 +17,13 @@ def connect(
     user_id: str | None,
     client_dir: Path | None,
 ) -> Client:
+    url, key = find_gateway(url, key, data_dir, "PACELINE_APP_KEY")
+    return Client(url, key, user_id=user_id, folder=client_dir)
+
+
+def find_gateway(
+    url: str | None, key: str | None, data_dir: Path | None, key_variable: str
+) -> tuple[str, str]:
     local = {} if url and key else _local_stack(data_dir or user_data_path("paceline") / "stack")
     url = url or local.get("PACELINE_URL")
     if not url:
@@ -30,11 +37,12 @@ def connect(
     if not key and url.rstrip("/").replace("//localhost:", "//127.0.0.1:") == local.get(
         "PACELINE_URL"
     ):
-        key = local.get("PACELINE_APP_KEY")
+        key = local.get(key_variable)
     if not key:
-        fail("That server needs its app key: give --key or set PACELINE_APP_KEY.", EXIT_USAGE)
-    # A gateway's own PACELINE_APP_KEY may list several keys, of which any one will do.
-    return Client(url, key.split(",")[0].strip(), user_id=user_id, folder=client_dir)
+        kind = key_variable.split("_")[1].lower()
+        fail(f"That server needs its {kind} key: give --key or set {key_variable}.", EXIT_USAGE)
+    # A gateway's own variable may list several keys, of which any one will do.
+    return url, key.split(",")[0].strip()
 
 
 def _with_scheme(url: str) -> str:

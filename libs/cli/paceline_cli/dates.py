@@ -38,6 +38,16 @@ def read_date(text: str, today: date) -> date:
     return days[0]
 
 
+def read_past_date(text: str, today: date) -> date:
+    """As `read_date`, but one with no year is the last of its kind."""
+    if text.strip().casefold() == "yesterday":
+        return today - timedelta(days=1)
+    day = read_date(text, today)
+    if day <= today or str(day.year) in text:
+        return day
+    return read_date(text, today - timedelta(days=7 if weekday(text.casefold().strip()) else 365))
+
+
 def next_weekday(today: date, number: int) -> date:
     """The first day after today that has this number, where Sunday is 1."""
     return today + timedelta(days=(number - _wire_weekday(today) - 1) % 7 + 1)

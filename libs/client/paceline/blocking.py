@@ -54,6 +54,8 @@ class Client:
             runner.run(self._client.close())
 
     health = _blocking(AsyncClient.health)
+    features = _blocking(AsyncClient.features)
+    stats = _blocking(AsyncClient.stats)
     start_job = _blocking(AsyncClient.start_job)
     get_job = _blocking(AsyncClient.get_job)
     delete_job = _blocking(AsyncClient.delete_job)

@@ -32,7 +32,7 @@ class AsyncClient(Routes):
         self._folder = Folder(default_folder() if folder is None else Path(folder))
         self._long_poll = long_poll
         self.user_id = self._folder.user_id() if user_id is None else user_id
-        super().__init__(Transport(url, app_key, self.user_id))
+        super().__init__(Transport(url, {"X-App-Key": app_key, "X-User-ID": self.user_id}))
 
     async def __aenter__(self) -> Self:
         return self

@@ -7,6 +7,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from paceline.transport import Transport
 from paceline_contracts.plans import JobAccepted, JobStatus, PlanRequest, PlanResult
+from paceline_contracts.quota import Features, Stats
 
 
 class Health(BaseModel):
@@ -18,6 +19,8 @@ _JOBS = "/api/training-plan-jobs"
 _HEALTH = TypeAdapter(Health)
 _ACCEPTED = TypeAdapter(JobAccepted)
 _STATUS: TypeAdapter[JobStatus] = TypeAdapter(JobStatus)
+_FEATURES = TypeAdapter(Features)
+_STATS = TypeAdapter(Stats)
 _RESULT = TypeAdapter(PlanResult)
 
 
@@ -34,6 +37,15 @@ class Routes:
     async def health(self) -> Health:
         """Ask whether the gateway is up. This does not check the key."""
         return self._http.parse(_HEALTH, await self._http.call("GET", "/health", patience=10))
+
+    async def features(self) -> dict[str, bool]:
+        """The operator's feature flags."""
+        answer = await self._http.call("GET", "/api/config", patience=10)
+        return self._http.parse(_FEATURES, answer).features
+
+    async def stats(self) -> Stats:
+        """What is left of this user's and this address's quotas. Asking counts too."""
+        return self._http.parse(_STATS, await self._http.call("GET", "/api/stats", patience=10))
 
     async def start_job(self, job_id: UUID, request: PlanRequest) -> JobAccepted:
         """Start a plan under an id of your choice. Sending the same id again starts nothing."""

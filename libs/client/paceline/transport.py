@@ -17,6 +17,7 @@ T = TypeVar("T")
 CONNECT_SECONDS = 10
 
 _ERROR_BODY = TypeAdapter(dict[str, object])
+_SPOKEN = {"X-App-Key": "app key", "X-Admin-Key": "admin key", "X-User-ID": "user id"}
 _REFUSALS: dict[int, type[errors.ApiError]] = {
     400: errors.InvalidRequest,
     401: errors.Unauthorized,
@@ -30,12 +31,9 @@ _REFUSALS: dict[int, type[errors.ApiError]] = {
 
 
 class Transport:
-    def __init__(self, url: str, app_key: str, user_id: str) -> None:
+    def __init__(self, url: str, identity: Mapping[str, str]) -> None:
         self.url = _base_url(url)
-        self._headers = {
-            "X-App-Key": _header_value("app key", app_key),
-            "X-User-ID": _header_value("user id", user_id),
-        }
+        self._headers = {name: _header_value(name, value) for name, value in identity.items()}
         self._session: aiohttp.ClientSession | None = None
 
     async def close(self) -> None:
@@ -50,7 +48,7 @@ class Transport:
         *,
         patience: float,
         body: object = None,
-        query: Mapping[str, int] | None = None,
+        query: Mapping[str, int | str] | None = None,
         headers: Mapping[str, str] | None = None,
     ) -> bytes:
         """Return the body of a 2xx answer that arrives within `patience` seconds."""
@@ -154,5 +152,5 @@ def _base_url(text: str) -> str:
 
 def _header_value(name: str, value: str) -> str:
     if not value.strip() or not value.isprintable():
-        raise errors.InvalidSetting(f"The {name} must be one line of printable text")
+        raise errors.InvalidSetting(f"The {_SPOKEN[name]} must be one line of printable text")
     return value

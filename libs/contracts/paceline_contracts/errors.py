@@ -1,6 +1,7 @@
 """Saying no: the same refusal travels from the service that decides it to the HTTP client."""
 
 from http import HTTPStatus
+from typing import Any
 
 from paceline_contracts.wire import Wire
 
@@ -11,9 +12,11 @@ class Refusal(Wire):
     status: int
     message: str
     headers: dict[str, str] = {}  # noqa: RUF012 (pydantic copies defaults)
+    # More fields for the body.
+    details: dict[str, Any] = {}  # noqa: RUF012
 
     def body(self) -> dict[str, object]:
-        return {"error": HTTPStatus(self.status).phrase, "message": self.message}
+        return {"error": HTTPStatus(self.status).phrase, "message": self.message, **self.details}
 
 
 class Refused(Exception):

@@ -1,4 +1,4 @@
-"""What is announced on JetStream. Events carry ids only: whoever hears one reads the rows."""
+"""What is announced on JetStream. A plan's events carry ids only: the rows say the rest."""
 
 from typing import Annotated, ClassVar
 from uuid import UUID
@@ -12,7 +12,8 @@ class Event(Wire):
     subject: ClassVar[str]
 
     def log_fields(self) -> dict[str, object]:
-        return self.model_dump(mode="json", include={"job_id", "generation_id", "block"})
+        ids = {"job_id", "generation_id", "block", "trace_id"}
+        return self.model_dump(mode="json", include=ids)
 
 
 class JobEvent(Event):

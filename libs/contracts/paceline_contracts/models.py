@@ -1,5 +1,35 @@
-"""The models that write plans."""
+"""Kinds of model work, and the names of models."""
 
-PLAN_MODEL = "google/gemini-3-pro-preview"
-PLAN_FALLBACK_MODEL = "openai/gpt-5.4-nano"
+from enum import StrEnum
+
 BUILTIN_COACH = "builtin/rules"
+
+
+class RequestType(StrEnum):
+    SIMPLE = "SIMPLE"
+    MODERATE = "MODERATE"
+    COMPLEX = "COMPLEX"
+    WORKOUT_GENERATION = "WORKOUT_GENERATION"
+    BATCH_PROCESSING = "BATCH_PROCESSING"
+    SMART_SUGGESTION = "SMART_SUGGESTION"
+    CLASSIFICATION = "CLASSIFICATION"
+
+
+class Route(StrEnum):
+    """The routes that use a model."""
+
+    PLAN = "plan"
+    ADAPTATION = "adaptation"
+    COACH = "coach"
+    WORKOUT = "workout"
+    SUGGESTION = "suggestion"
+    READINESS = "readiness"
+    HISTORY_BATCH = "history-batch"
+    HISTORY_CONSOLIDATE = "history-consolidate"
+    CHAT = "chat"
+    CHAT_V2 = "chat-v2"
+
+
+def constant_case(name: str) -> str:
+    """A request type or a catalog key, however it was typed."""
+    return "_".join(name.upper().replace("-", " ").split())

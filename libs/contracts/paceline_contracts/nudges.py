@@ -3,6 +3,7 @@
 from uuid import UUID
 
 CANCELLATIONS = "nudge.cancelled.*"
+POLICY_CHANGED = "nudge.policy"
 
 
 def cancelled(generation_id: UUID) -> str:

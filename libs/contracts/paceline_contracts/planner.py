@@ -2,20 +2,22 @@
 
 from uuid import UUID
 
+from paceline_contracts.identity import Hash
 from paceline_contracts.plans import JobStatus, PlanRequest
-from paceline_contracts.rpc import Endpoint, Nothing, UserHash
+from paceline_contracts.quota import Admission
+from paceline_contracts.rpc import Endpoint, Nothing
 from paceline_contracts.wire import Wire
 
 
 class JobKey(Wire):
-    user_hash: UserHash
+    user_hash: Hash
     job_id: UUID
 
 
 class AcceptJob(Wire):
     key: JobKey
     request: PlanRequest
-    trace_id: UUID
+    admission: Admission
     # The job stands for one open HTTP request, and nobody can come back for it by its id.
     synchronous: bool = False
 

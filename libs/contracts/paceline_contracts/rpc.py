@@ -1,9 +1,7 @@
 """Request and reply over core NATS. No stream stores these, so they may carry a runner's data."""
 
 from dataclasses import dataclass
-from typing import Annotated, Generic, TypeVar
-
-from pydantic import StringConstraints
+from typing import Generic, TypeVar
 
 from paceline_contracts.wire import Wire
 
@@ -12,8 +10,6 @@ Reply = TypeVar("Reply", bound=Wire)
 
 # A reply with this header holds a Refusal instead of the endpoint's reply.
 REFUSED_HEADER = "Paceline-Refused"
-
-UserHash = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{32}$")]
 
 
 @dataclass(frozen=True)

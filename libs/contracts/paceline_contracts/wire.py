@@ -2,7 +2,7 @@
 
 import re
 from datetime import UTC, date, datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Strict
 from pydantic.alias_generators import to_camel
@@ -19,11 +19,13 @@ class Wire(BaseModel):
         alias_generator=to_camel, populate_by_name=True, frozen=True, hide_input_in_errors=True
     )
 
+    shows_null: ClassVar[bool] = False
+
     def to_wire(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", by_alias=True, exclude_none=True)
+        return self.model_dump(mode="json", by_alias=True, exclude_none=not self.shows_null)
 
     def to_json(self) -> bytes:
-        return self.model_dump_json(by_alias=True, exclude_none=True).encode()
+        return self.model_dump_json(by_alias=True, exclude_none=not self.shows_null).encode()
 
 
 def _whole(value: object) -> object:

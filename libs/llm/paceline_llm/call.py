@@ -47,6 +47,8 @@ class Call:
         self._started_at = 0.0
         self._seconds: float | None = 0.0
         self._first_token_seconds: float | None = None
+        # Called once, as soon as the provider has given the call an id: it may be billing already.
+        self.on_identified: Callable[[Receipt], None] | None = None
 
     @property
     def receipt(self) -> Receipt:
@@ -107,6 +109,7 @@ class Call:
                 )
                 if response.status != 200:
                     return await _refusal(response)
+                self._identify()
                 await self._read(response.content, frames)
         except ProviderError as error:
             return error
@@ -133,10 +136,16 @@ class Call:
     def _take(self, frames: Iterable[JsonObject]) -> None:
         for frame in frames:
             self._put(self._answer.take(frame))
+            self._identify()
             if self._first_token_seconds is None and self._answer.begun:
                 self._first_token_seconds = self._elapsed()
             if self._answer.error:
                 raise self._answer.error
+
+    def _identify(self) -> None:
+        if self.on_identified and self._answer.receipt.provider_call_id:
+            tell, self.on_identified = self.on_identified, None
+            tell(self.receipt)
 
     def _put(self, text: str) -> None:
         if text:

@@ -1,7 +1,5 @@
 """The connection to a provider, shared by all of a service's calls."""
 
-import asyncio
-from collections.abc import Sequence
 from functools import partial
 from typing import Self
 from urllib.parse import quote
@@ -15,10 +13,7 @@ from paceline_llm.request import ChatRequest
 from paceline_llm.settings import KEY_VARIABLES, Dialect, ProviderSettings
 from paceline_llm.wire import as_object, parse_object
 
-# OpenRouter answers 404 until it has written its record of a call.
-LOOK_UP_WAITS = (0.0, 0.5, 1.0, 2.0, 4.0, 8.0)
 _LOOK_UP_TIMEOUT = aiohttp.ClientTimeout(total=5)
-_WORTH_ASKING_AGAIN = {404, 408, 429, 500, 502, 503, 504}
 
 
 class Provider:
@@ -57,29 +52,22 @@ class Provider:
         )
         return Call(request, send)
 
-    async def look_up_cost(
-        self, provider_call_id: str, *, waits: Sequence[float] = LOOK_UP_WAITS
-    ) -> Receipt | None:
-        """The bill for a call that ended without its usage frame, or `None` if it stays unknown.
+    async def look_up_cost(self, provider_call_id: str) -> Receipt | None:
+        """The bill for a call that ended without its usage frame, or `None` if there is none yet.
 
-        Asks once after each of `waits`. Only OpenRouter keeps such a record.
+        Only OpenRouter keeps such a record, and it takes a while to write it.
         """
         if not self.settings.configured or self.settings.dialect is not Dialect.OPENROUTER:
             return None
-        for seconds in waits:
-            await asyncio.sleep(seconds)
-            try:
-                async with self._session.get(
-                    f"{self.settings.url}/generation",
-                    params={"id": provider_call_id},
-                    timeout=_LOOK_UP_TIMEOUT,
-                    allow_redirects=False,
-                ) as response:
-                    body = as_object(parse_object(await response.read()))
-            except (aiohttp.ClientError, TimeoutError):
-                continue
-            if response.status == 200 and (generation := as_object(body.get("data"))):
-                return receipt_of_generation(provider_call_id, generation)
-            if response.status not in _WORTH_ASKING_AGAIN:
-                break
-        return None
+        try:
+            async with self._session.get(
+                f"{self.settings.url}/generation",
+                params={"id": provider_call_id},
+                timeout=_LOOK_UP_TIMEOUT,
+                allow_redirects=False,
+            ) as response:
+                body = as_object(parse_object(await response.read()))
+        except (aiohttp.ClientError, TimeoutError):
+            return None
+        generation = as_object(body.get("data")) if response.status == 200 else None
+        return receipt_of_generation(provider_call_id, generation) if generation else None

@@ -8,6 +8,7 @@ from nats.js.api import AckPolicy, ConsumerConfig, StorageType, StreamConfig
 from nats.js.errors import NotFoundError
 
 from paceline_contracts.events import BlockFailed, BlockFinished, BlockRequested, Event
+from paceline_contracts.usage import CallMade, WorkEnded
 from paceline_runtime.settings import ServiceSettings
 
 WEEK_SECONDS = 7 * 24 * 3600
@@ -24,13 +25,15 @@ class Consumer(Generic[Heard]):
     event: type[Heard]
 
 
-STREAMS = {"PLANS": "plans.>"}
+STREAMS = {"PLANS": "plans.>", "USAGE": "usage.>"}
 
 # One consumer a subject: NATS 2.9 silently ignores a list of filters.
 REQUESTED_BLOCKS = Consumer("PLANS", "block-generator", BlockRequested)
 FINISHED_BLOCKS = Consumer("PLANS", "planner-finished", BlockFinished)
 FAILED_BLOCKS = Consumer("PLANS", "planner-failed", BlockFailed)
-CONSUMERS = (REQUESTED_BLOCKS, FINISHED_BLOCKS, FAILED_BLOCKS)
+CALLS_MADE = Consumer("USAGE", "quota-calls", CallMade)
+WORK_ENDED = Consumer("USAGE", "quota-work", WorkEnded)
+CONSUMERS = (REQUESTED_BLOCKS, FINISHED_BLOCKS, FAILED_BLOCKS, CALLS_MADE, WORK_ENDED)
 
 
 async def declare_streams(jetstream: JetStreamContext, settings: ServiceSettings) -> None:

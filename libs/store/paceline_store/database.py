@@ -11,7 +11,18 @@ from uuid import UUID, uuid4
 import asyncpg
 from pydantic import Field, SecretStr, field_validator
 from pydantic_core import from_json, to_json
-from sqlalchemy import CursorResult, Executable, Row, event, exc, insert, select
+from sqlalchemy import (
+    BigInteger,
+    CursorResult,
+    Executable,
+    Row,
+    event,
+    exc,
+    func,
+    insert,
+    literal,
+    select,
+)
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 from sqlalchemy.pool import ConnectionPoolEntry
 
@@ -60,6 +71,11 @@ class Transaction:
 
     async def execute(self, statement: Executable, values: Values = None) -> Rows:
         return await self.connection.execute(statement, values)
+
+    async def lock(self, hash_: str) -> None:
+        """Whoever else locks the same hash, on any replica, waits for this transaction's end."""
+        number = int.from_bytes(bytes.fromhex(hash_)[:8], signed=True)
+        await self.execute(select(func.pg_advisory_xact_lock(literal(number, BigInteger))))
 
     def announce(self, event: Event) -> None:
         """The event is committed with the transaction, and published right after it."""

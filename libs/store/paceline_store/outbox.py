@@ -10,8 +10,9 @@ from sqlalchemy.dialects.postgresql import ARRAY
 from paceline_contracts.errors import Unavailable
 from paceline_runtime.bus import Bus
 from paceline_runtime.process import repeating, report_failure
+from paceline_store.columns import seconds_from_now
 from paceline_store.database import Database, Letter, StoreSettings, Transaction
-from paceline_store.tables import outbox, seconds_from_now
+from paceline_store.tables import outbox
 
 BATCH = 500
 PUBLISH_SECONDS = 2

@@ -1,6 +1,5 @@
-"""The schema as the newest migration leaves it."""
+"""The tables of plans, and the outbox, as the newest migration leaves them."""
 
-from datetime import timedelta
 from enum import StrEnum
 from typing import Any
 
@@ -8,29 +7,18 @@ from sqlalchemy import (
     JSON,
     Boolean,
     Column,
-    ColumnElement,
-    DateTime,
     Double,
     ForeignKey,
     Index,
     Integer,
-    MetaData,
     Table,
     Text,
     Uuid,
-    func,
     text,
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 
-metadata = MetaData()
-
-# Every time that two processes compare is read from this one clock.
-NOW = func.clock_timestamp(type_=DateTime(timezone=True))
-
-
-def seconds_from_now(seconds: float) -> ColumnElement[Any]:
-    return NOW + timedelta(seconds=seconds)
+from paceline_store.columns import counter_column, metadata, stamp_column, time_column
 
 
 class JobState(StrEnum):
@@ -59,18 +47,6 @@ UNFINISHED = text("blocks.state IN ('waiting', 'released', 'claimed')")
 IN_HAND = text("blocks.state IN ('released', 'claimed')")
 
 
-def _time(name: str, *, nullable: bool = True) -> Column[Any]:
-    return Column(name, DateTime(timezone=True), nullable=nullable)
-
-
-def _stamp(name: str) -> Column[Any]:
-    return Column(name, DateTime(timezone=True), nullable=False, server_default=NOW)
-
-
-def _counter(name: str) -> Column[int]:
-    return Column(name, Integer, nullable=False, server_default="0")
-
-
 def _part_of_generation() -> Column[Any]:
     owner = ForeignKey("generations.id", ondelete="CASCADE")
     return Column("generation_id", Uuid, owner, primary_key=True)
@@ -88,15 +64,14 @@ generations = Table(
     Column("goal", JSON, nullable=False),
     Column("skeleton", JSON, nullable=False),
     Column("result", JSON(none_as_null=True)),
-    Column("model", Text, nullable=False),
-    Column("fallback_model", Text, nullable=False),
-    Column("trace_id", Uuid, nullable=False),
-    _stamp("created_at"),
-    _stamp("started_at"),  # Again at each revival.
-    _time("stopped_at"),
-    _time("delivered_at"),
+    # That of the job which started it, or last revived it.
+    Column("admission", JSON, nullable=False),
+    stamp_column("created_at"),
+    stamp_column("started_at"),  # Again at each revival.
+    time_column("stopped_at"),
+    time_column("delivered_at"),
     # When to see whether it can be erased. Unset while it runs or a job is known to hold it.
-    _time("review_at"),
+    time_column("review_at"),
     Index("generations_open", "user_hash", "fingerprint", unique=True, postgresql_where="is_open"),
     Index("generations_to_review", "review_at", postgresql_where="review_at IS NOT NULL"),
 )
@@ -109,8 +84,8 @@ jobs = Table(
     Column("state", Text, nullable=False),
     Column("generation_id", Uuid, ForeignKey("generations.id", ondelete="SET NULL")),
     Column("failure", Text),
-    _stamp("created_at"),
-    _time("expires_at", nullable=False),
+    stamp_column("created_at"),
+    time_column("expires_at", nullable=False),
     Index("jobs_of_generation", "generation_id"),
     Index("jobs_by_expiry", "expires_at"),
 )
@@ -124,18 +99,18 @@ blocks = Table(
     Column("week_numbers", ARRAY(Integer), nullable=False),
     Column("state", Text, nullable=False),
     # The fencing token. It never resets, so a holder from before a revival stays fenced out.
-    _counter("claim"),
-    _counter("takeovers"),
-    _time("lease_expires_at"),
-    _time("announced_at"),
+    counter_column("claim"),
+    counter_column("takeovers"),
+    time_column("lease_expires_at"),
+    time_column("announced_at"),
     # The position on the ladder.
-    _counter("rung"),
+    counter_column("rung"),
     Column("pass_seconds", Double, nullable=False, server_default="0"),
     Column("rejection", Text),
-    _time("not_before"),
+    time_column("not_before"),
     Column("failure", Text),
     # Set when it finishes or fails, and cleared once the planner has acted on that.
-    _time("unnoticed_since"),
+    time_column("unnoticed_since"),
     Index("blocks_unfinished", "user_hash", postgresql_where=UNFINISHED),
     Index("blocks_in_hand", "announced_at", postgresql_where=IN_HAND),
     Index("blocks_unnoticed", "unnoticed_since", postgresql_where="unnoticed_since IS NOT NULL"),
@@ -148,9 +123,11 @@ weeks = Table(
     Column("number", Integer, primary_key=True),
     Column("draft", JSON, nullable=False),
     Column("model", Text, nullable=False),
+    # The admission whose premium model wrote it, if one did.
+    Column("premium_of", Uuid),
 )
 
-# The bill outlives the plan: a call holds no text, and is not erased with its generation.
+# A call holds no text, and is not erased with its generation. Its cost is in `usage`, by its id.
 calls = Table(
     "calls",
     metadata,
@@ -160,16 +137,21 @@ calls = Table(
     Column("rung", Integer, nullable=False),
     Column("model", Text, nullable=False),
     Column("week_numbers", ARRAY(Integer), nullable=False),
-    _stamp("started_at"),
-    _time("ended_at"),
+    stamp_column("started_at"),
+    time_column("ended_at"),
     Column("outcome", Text),
-    Column("answered_by", Text),
-    Column("provider_call_id", Text),
-    Column("prompt_tokens", Integer),
-    Column("completion_tokens", Integer),
-    Column("cost_usd", Double),
     Index("calls_of_block", "generation_id", "block"),
     Index("calls_by_age", "started_at"),
+)
+
+unreported_calls = Table(
+    "unreported_calls",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("usage", JSON, nullable=False),
+    time_column("due_at", nullable=False),
+    counter_column("look_ups"),
+    Index("unreported_calls_due", "due_at"),
 )
 
 outbox = Table(
@@ -178,5 +160,5 @@ outbox = Table(
     Column("id", Uuid, primary_key=True),
     Column("subject", Text, nullable=False),
     Column("payload", Text, nullable=False),
-    _stamp("created_at"),
+    stamp_column("created_at"),
 )

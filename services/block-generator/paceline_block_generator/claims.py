@@ -11,18 +11,12 @@ from paceline_block_generator.ladder import MAX_TAKEOVERS, Position
 from paceline_block_generator.setbacks import KEEPS_CRASHING
 from paceline_contracts import nudges
 from paceline_contracts.events import BlockFailed, BlockFinished, BlockRequested
+from paceline_contracts.quota import Admission
 from paceline_runtime.broker import NotYet
 from paceline_runtime.logs import log
+from paceline_store.columns import NOW, seconds_from_now
 from paceline_store.database import Database, Record, Transaction
-from paceline_store.tables import (
-    NOW,
-    BlockState,
-    GenerationState,
-    blocks,
-    generations,
-    seconds_from_now,
-    weeks,
-)
+from paceline_store.tables import BlockState, GenerationState, blocks, generations, weeks
 from paceline_training.goal import Goal
 from paceline_training.skeleton import Skeleton
 
@@ -45,8 +39,7 @@ class Standing:
     missing_weeks: list[int]
     position: Position
     rejection: str | None
-    model: str
-    fallback_model: str
+    admission: Admission
 
 
 async def claim_block(db: Database, request: BlockRequested, lease_seconds: float) -> Claim | None:
@@ -108,8 +101,7 @@ async def read_standing(tx: Transaction, claim: Claim) -> Standing | None:
         ],
         position=Position(block.rung, wait, block.pass_seconds),
         rejection=block.rejection,
-        model=block.model,
-        fallback_model=block.fallback_model,
+        admission=Admission.model_validate(block.admission),
     )
 
 
@@ -168,7 +160,7 @@ def _claim_on(block: Record) -> Claim:
         block=block.number,
         number=block.claim + 1,
         user_hash=block.user_hash,
-        trace_id=block.trace_id,
+        trace_id=Admission.model_validate(block.admission).trace_id,
         goal=Goal.model_validate(block.goal),
         skeleton=Skeleton.model_validate(block.skeleton),
     )
@@ -183,7 +175,7 @@ _CANDIDATE = (
         blocks.c.state,
         blocks.c.claim,
         blocks.c.takeovers,
-        generations.c.trace_id,
+        generations.c.admission,
         generations.c.goal,
         generations.c.skeleton,
         # A failed block stops its siblings at once, before the planner has heard of it.
@@ -206,8 +198,7 @@ _STANDING = (
         blocks.c.pass_seconds,
         blocks.c.rejection,
         (blocks.c.not_before - NOW).label("wait"),
-        generations.c.model,
-        generations.c.fallback_model,
+        generations.c.admission,
         select(func.array_agg(weeks.c.number))
         .where(weeks.c.generation_id == blocks.c.generation_id)
         .scalar_subquery()

@@ -6,19 +6,19 @@ from functools import partial
 from uuid import UUID, uuid4
 
 from paceline_block_generator import calls, claims, ladder
+from paceline_block_generator.attempts import Attempt, attempt_at
 from paceline_block_generator.calls import BlockCall
 from paceline_block_generator.claims import Claim, Standing
 from paceline_block_generator.saving import Saver
 from paceline_block_generator.setbacks import Setback, setback_of
 from paceline_block_generator.settings import GeneratorSettings
-from paceline_block_generator.writers import BuiltinWriter, ModelWriter, Writer
-from paceline_contracts.models import BUILTIN_COACH
+from paceline_block_generator.writers import Writer
+from paceline_contracts.usage import ANSWERED, STOPPED
 from paceline_llm import Provider, ProviderError, Receipt
 from paceline_runtime.bus import Bus
 from paceline_runtime.logs import log
 from paceline_runtime.process import in_background, report_failure, wait_for_any
 from paceline_store.database import Database, Transaction, persistently
-from paceline_training.brief import brief_for
 from paceline_training.reader import InvalidAnswer
 
 
@@ -62,20 +62,20 @@ class Holder:
     async def _take_step(self) -> bool:
         """Wait or call once. False when the block is no longer this holder's."""
         call_id = uuid4()
-        standing = await persistently(partial(self._prepare, call_id))
-        if standing is None:
+        step = await persistently(partial(self._prepare, call_id))
+        if step is None:
             return False
-        if wait := standing.position.wait_seconds:
-            await wait_for_any(self._lost, self._replica.stopping, seconds=wait)
+        if not isinstance(step, Attempt):
+            await wait_for_any(self._lost, self._replica.stopping, seconds=step)
             return True
-        call = self._call_for(call_id, standing)
-        writer = self._writer_for(call, standing)
-        async with Saver(self._db, self._replica.bus, call, self.claim.user_hash) as saver:
+        call, writer = step
+        async with Saver(self._db, self._replica.bus, call) as saver:
             outcome, setback = await self._write(writer, saver)
         _log_call(call, outcome, setback)
         return await persistently(partial(self._conclude, call, outcome, setback, writer.receipt))
 
-    async def _prepare(self, call_id: UUID) -> Standing | None:
+    async def _prepare(self, call_id: UUID) -> Attempt | float | None:
+        """A call that is on record and ready to make, or else the seconds to wait."""
         async with self._db.begin() as tx:
             standing = await claims.read_standing(tx, self.claim)
             if standing is None:
@@ -86,35 +86,13 @@ class Holder:
             if self._replica.stopping.is_set():
                 await claims.hand_back(tx, self.claim)
                 return None
-            if not standing.position.wait_seconds:
-                await calls.open_call(tx, self._call_for(call_id, standing))
-            return standing
-
-    def _call_for(self, call_id: UUID, standing: Standing) -> BlockCall:
-        provider, position = self._replica.provider.settings, standing.position
-        if not provider.configured or position.rung >= ladder.RUNGS:
-            model = BUILTIN_COACH
-        else:
-            on_rung = standing.fallback_model if position.on_fallback else standing.model
-            model = provider.model or on_rung
-        claim = self.claim
-        return BlockCall(
-            call_id, claim.generation_id, claim.block, position.rung, model, standing.missing_weeks
-        )
-
-    def _writer_for(self, call: BlockCall, standing: Standing) -> Writer:
-        brief = brief_for(self.claim.goal, self.claim.skeleton, call.week_numbers)
-        if call.model == BUILTIN_COACH:
-            return BuiltinWriter(brief)
-        return ModelWriter(
-            self._replica.provider,
-            brief,
-            model=call.model,
-            fallback_model=standing.fallback_model,
-            rejection=standing.rejection,
-            seconds=standing.position.call_seconds(self._settings.timings),
-            trace_id=str(self.claim.trace_id),
-        )
+            if standing.position.wait_seconds:
+                return standing.position.wait_seconds
+            attempt = attempt_at(
+                self.claim, standing, call_id, self._replica.provider, self._settings
+            )
+            await calls.open_call(tx, attempt.call, within=self._settings.call_timeout_seconds)
+            return attempt
 
     async def _write(self, writer: Writer, saver: Saver) -> tuple[str, Setback | None]:
         async with (
@@ -123,20 +101,20 @@ class Holder:
         ):
             await asyncio.wait([writing, lost], return_when=asyncio.FIRST_COMPLETED)
         if writing.cancelled():
-            return calls.STOPPED, None
+            return STOPPED, None
         try:
             writing.result()
         except (ProviderError, InvalidAnswer) as error:
             setback = setback_of(error)
             return setback.outcome, setback
-        return calls.ANSWERED, None
+        return ANSWERED, None
 
     async def _conclude(
         self, call: BlockCall, outcome: str, setback: Setback | None, receipt: Receipt
     ) -> bool:
         async with self._db.begin() as tx:
             standing = await claims.read_standing(tx, self.claim)
-            first_time = await calls.close_call(tx, call.id, outcome, receipt)
+            first_time = await calls.close_call(tx, call, outcome, receipt, self._replica.provider)
             if standing is None:
                 return False
             # An answer that broke off after its last week has still done the job.
@@ -173,7 +151,7 @@ class Holder:
 
 
 def _log_call(call: BlockCall, outcome: str, setback: Setback | None) -> None:
-    fields = {"model": call.model, "rung": call.rung, "weeks": call.week_numbers}
+    fields = {"model": call.usage.model, "rung": call.rung, "weeks": call.week_numbers}
     if setback is None:
         log.info("call ended", outcome=outcome, **fields)
     else:

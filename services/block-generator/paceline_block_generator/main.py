@@ -18,6 +18,7 @@ from paceline_runtime.health import Ready, all_ready
 from paceline_runtime.process import run_service
 from paceline_runtime.settings import load
 from paceline_runtime.streams import REQUESTED_BLOCKS
+from paceline_store.metering import reporting_calls
 from paceline_store.outbox import open_database
 
 NAME = "block-generator"
@@ -40,6 +41,7 @@ async def block_generator(
         bus = await parts.enter_async_context(broker.connected())
         db = await parts.enter_async_context(open_database(settings, bus))
         provider = await parts.enter_async_context(Provider(provider_settings))
+        await parts.enter_async_context(reporting_calls(settings, db, provider))
         replica = Replica(settings, db, bus, provider, stopping=asyncio.Event())
 
         async def on_block_requested(request: BlockRequested) -> None:

@@ -9,11 +9,14 @@ from typing import Self
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.exc import IntegrityError
 
-from paceline_block_generator.calls import BlockCall, name_call
+from paceline_block_generator.calls import BlockCall
 from paceline_contracts import nudges
+from paceline_contracts.usage import CallMade
 from paceline_llm import Receipt
+from paceline_llm.usage import with_receipt
 from paceline_runtime.bus import Bus
 from paceline_store.database import Database, persistently
+from paceline_store.metering import note_call
 from paceline_store.tables import weeks
 from paceline_training.answer import WeekDraft
 
@@ -24,11 +27,10 @@ _SAVE = insert(weeks).on_conflict_do_nothing()
 class Saver:
     """Leaving the block waits until everything that it was given is in Postgres."""
 
-    def __init__(self, db: Database, bus: Bus, call: BlockCall, user_hash: str) -> None:
+    def __init__(self, db: Database, bus: Bus, call: BlockCall) -> None:
         self._db = db
         self._bus = bus
         self._call = call
-        self._user_hash = user_hash
         self._writes = asyncio.TaskGroup()
 
     async def __aenter__(self) -> Self:
@@ -38,23 +40,25 @@ class Saver:
     async def __aexit__(self, *_: object) -> None:
         await self._writes.__aexit__(None, None, None)
 
-    def name_call(self, receipt: Receipt) -> None:
-        self._writes.create_task(persistently(partial(name_call, self._db, self._call.id, receipt)))
+    def note(self, receipt: Receipt) -> None:
+        usage = with_receipt(self._call.usage, receipt)
+        self._writes.create_task(persistently(partial(note_call, self._db, usage)))
 
-    def save(self, drafts: Sequence[WeekDraft], model: str) -> None:
+    def save(self, drafts: Sequence[WeekDraft], receipt: Receipt) -> None:
         if drafts:
-            self._writes.create_task(self._save(drafts, model))
+            self._writes.create_task(self._save(drafts, with_receipt(self._call.usage, receipt)))
 
-    async def _save(self, drafts: Sequence[WeekDraft], model: str) -> None:
+    async def _save(self, drafts: Sequence[WeekDraft], usage: CallMade) -> None:
         rows = [
             {
                 "generation_id": self._call.generation_id,
                 "number": draft.number,
                 "draft": draft.model_dump(mode="json"),
-                "model": model,
+                "model": usage.answered_by or usage.model,
+                "premium_of": usage.admission_id if usage.by_premium_model else None,
             }
             for draft in drafts
         ]
         with suppress(IntegrityError):  # The generation was erased; nobody wants its weeks.
             await persistently(partial(self._db.execute, _SAVE, rows))
-        await self._bus.nudge(nudges.progressed(self._user_hash))
+        await self._bus.nudge(nudges.progressed(usage.user_hash))

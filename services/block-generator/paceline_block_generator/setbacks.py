@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from paceline_contracts.usage import INVALID
 from paceline_llm import Failure, ProviderError
 from paceline_training.reader import InvalidAnswer
 
@@ -32,7 +33,7 @@ class Setback:
 
 def setback_of(error: ProviderError | InvalidAnswer) -> Setback:
     if isinstance(error, InvalidAnswer):
-        return Setback("invalid", str(error), NO_VALID_ANSWER, rejection=str(error))
+        return Setback(INVALID, str(error), NO_VALID_ANSWER, rejection=str(error))
     if error.kind == Failure.LENGTH:
         return Setback(error.kind, str(error), NO_VALID_ANSWER, rejection=f"{error}; write less")
     message = _FATAL.get(error.kind, NO_ANSWER)

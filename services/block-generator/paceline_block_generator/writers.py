@@ -1,12 +1,12 @@
 """Getting weeks written, by a model or by the built-in coach. Both go through the same reader."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Protocol
 
 from paceline_block_generator.saving import Saver
 from paceline_contracts.models import BUILTIN_COACH
 from paceline_llm import ChatRequest, Dialect, JsonSchema, Message, Provider, Receipt
-from paceline_training.answer import WeekDraft, answer_schema, write_answer
+from paceline_training.answer import answer_schema, write_answer
 from paceline_training.brief import Brief
 from paceline_training.coach import write_weeks
 from paceline_training.prompt import system_prompt, user_prompt
@@ -16,6 +16,8 @@ MAX_ANSWER_TOKENS = 16_000
 
 
 class Writer(Protocol):
+    messages: Sequence[Message]
+
     @property
     def receipt(self) -> Receipt: ...
 
@@ -24,6 +26,7 @@ class Writer(Protocol):
 
 
 class BuiltinWriter:
+    messages: Sequence[Message] = ()
     receipt = Receipt(model=BUILTIN_COACH, cost_usd=0)
 
     def __init__(self, brief: Brief) -> None:
@@ -32,7 +35,7 @@ class BuiltinWriter:
     async def write(self, saver: Saver) -> None:
         reader = AnswerReader(self._brief)
         drafts = reader.feed(write_answer(write_weeks(self._brief)))
-        saver.save(drafts + reader.finish(), BUILTIN_COACH)
+        saver.save(drafts + reader.finish(), self.receipt)
 
 
 class ModelWriter:
@@ -42,21 +45,21 @@ class ModelWriter:
         brief: Brief,
         *,
         model: str,
-        fallback_model: str,
+        fallback_model: str | None,
         rejection: str | None,
         seconds: float,
         trace_id: str,
     ) -> None:
         self._brief = brief
-        self._model = model
+        self.messages: Sequence[Message] = (
+            Message("system", system_prompt(brief)),
+            Message("user", user_prompt(brief, rejection)),
+        )
         self._call = provider.call(
             ChatRequest(
                 model=model,
                 fallback_model=fallback_model,
-                messages=[
-                    Message("system", system_prompt(brief)),
-                    Message("user", user_prompt(brief, rejection)),
-                ],
+                messages=self.messages,
                 schema=JsonSchema("training_weeks", answer_schema(brief)),
                 max_tokens=MAX_ANSWER_TOKENS,
                 timeout_seconds=seconds,
@@ -72,23 +75,14 @@ class ModelWriter:
         return self._call.receipt
 
     async def write(self, saver: Saver) -> None:
-        def save(drafts: Sequence[WeekDraft]) -> None:
-            if drafts:
-                saver.save(drafts, self.receipt.model or self._model)
-
-        try:
-            await self._read(save, saver)
-        except InvalidAnswer as invalid:
-            save(invalid.weeks)
-            raise
-
-    async def _read(self, save: Callable[[Sequence[WeekDraft]], None], saver: Saver) -> None:
         reader = AnswerReader(self._brief)
-        named = False
-        async with self._call as call:
-            async for text in call:
-                if not named:
-                    saver.name_call(call.receipt)
-                    named = True
-                save(reader.feed(text))
-        save(reader.finish())
+        self._call.on_identified = saver.note
+        try:
+            async with self._call as call:
+                async for text in call:
+                    if drafts := reader.feed(text):
+                        saver.save(drafts, self.receipt)
+            saver.save(reader.finish(), self.receipt)
+        except InvalidAnswer as invalid:
+            saver.save(invalid.weeks, self.receipt)
+            raise

@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Sequence
-from typing import NoReturn, TypeVar
+from collections.abc import Mapping, Sequence
+from typing import Any, NoReturn, TypeVar
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
@@ -29,6 +29,10 @@ def json_answer(body: Wire, *, status: int = 200) -> web.Response:
 
 
 async def read_body(request: web.Request, model: type[Body]) -> Body:
+    return validated(await read_object(request), model)
+
+
+async def read_object(request: web.Request) -> dict[str, Any]:
     if (request.content_length or 0) > MAX_BODY_BYTES:
         raise refused(413, _TOO_LARGE)
     try:
@@ -37,10 +41,10 @@ async def read_body(request: web.Request, model: type[Body]) -> Body:
         raise refused(413, _TOO_LARGE) from None
     except (web.RequestPayloadError, HttpProcessingError):
         raise refused(400, "The body does not match its Content-Encoding or length.") from None
-    return parse_body(raw, model)
+    return _parse_object(raw)
 
 
-def parse_body(raw: bytes, model: type[Body]) -> Body:
+def _parse_object(raw: bytes) -> dict[str, Any]:
     try:
         value = json.loads(raw.decode("utf-8-sig"), parse_constant=_not_a_number)
     except json.JSONDecodeError as error:
@@ -55,6 +59,10 @@ def parse_body(raw: bytes, model: type[Body]) -> Body:
     if not isinstance(value, dict):
         raise refused(400, "The body must be a JSON object.")
     _check_contents(value, ())
+    return value
+
+
+def validated(value: Mapping[str, Any], model: type[Body]) -> Body:
     try:
         return model.model_validate(value)
     except ValidationError as error:

@@ -1,8 +1,7 @@
-"""What handlers can reach: the process's parts, and who is calling."""
+"""What handlers can reach: the process's parts, and the request's trace id."""
 
 import asyncio
 from dataclasses import dataclass, field
-from hashlib import sha256
 from uuid import UUID
 
 from aiohttp import web
@@ -25,10 +24,3 @@ TRACE_ID = web.RequestKey("trace_id", UUID)
 def header(request: web.Request, name: str) -> bytes:
     # aiohttp keeps bytes that are not UTF-8 as surrogates.
     return request.headers.get(name, "").strip().encode(errors="surrogateescape")
-
-
-def user_hash(request: web.Request) -> str:
-    # The prefixes keep a client from passing as an anonymous one by naming its address.
-    user_id = header(request, "X-User-ID")
-    identity = b"user:" + user_id if user_id else f"ip:{request.remote}".encode()
-    return sha256(identity).hexdigest()[:32]

@@ -5,15 +5,16 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from aiohttp import web
 
-from paceline_gateway import plan_routes, small_routes
+from paceline_gateway import admin_routes, plan_routes, small_routes
 from paceline_gateway.bodies import MAX_BODY_BYTES
 from paceline_gateway.context import GATEWAY, Gateway
-from paceline_gateway.middleware import Keys, answer_errors, require_keys
+from paceline_gateway.counting import add_quota_headers
+from paceline_gateway.middleware import answer_errors, require_keys
 from paceline_gateway.settings import GatewaySettings
 from paceline_runtime.bus import connecting
 from paceline_runtime.health import Ready, listening
 from paceline_runtime.process import run_service
-from paceline_runtime.settings import comma_separated, load
+from paceline_runtime.settings import load
 
 NAME = "gateway"
 
@@ -24,13 +25,14 @@ def main() -> None:
 
 
 def build_app(gateway: Gateway) -> web.Application:
-    app_keys = Keys(comma_separated(gateway.settings.app_key))
     app = web.Application(
-        middlewares=[answer_errors, require_keys(app_keys)], client_max_size=MAX_BODY_BYTES
+        middlewares=[answer_errors, require_keys(gateway.settings)], client_max_size=MAX_BODY_BYTES
     )
     app[GATEWAY] = gateway
     app.add_routes(small_routes.routes)
     app.add_routes(plan_routes.routes)
+    app.add_routes(admin_routes.routes)
+    app.on_response_prepare.append(add_quota_headers)
     return app
 
 

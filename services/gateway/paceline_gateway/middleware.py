@@ -9,8 +9,11 @@ from aiohttp.typedefs import Handler, Middleware
 from structlog.contextvars import bound_contextvars
 
 from paceline_contracts.errors import UNEXPECTED, Refusal, Refused, refused
+from paceline_gateway.admin_routes import ADMIN_PREFIX
 from paceline_gateway.context import TRACE_ID, header
+from paceline_gateway.settings import GatewaySettings
 from paceline_runtime.process import report_failure
+from paceline_runtime.settings import comma_separated
 
 _ROUTING_ERRORS = {404: "There is no such route.", 405: "This route does not take that method."}
 
@@ -46,10 +49,18 @@ class Keys:
         return sum(hmac.compare_digest(digest, known) for known in self._digests) > 0
 
 
-def require_keys(app_keys: Keys) -> Middleware:
+def require_keys(settings: GatewaySettings) -> Middleware:
+    app_keys = Keys(comma_separated(settings.app_key))
+    admin_keys = Keys(comma_separated(settings.admin_key)) if settings.admin_key else None
+
     @web.middleware
     async def check_key(request: web.Request, handler: Handler) -> web.StreamResponse:
-        if request.path.startswith("/api/") and not app_keys.accept(header(request, "X-App-Key")):
+        if request.path.startswith(f"{ADMIN_PREFIX}/"):
+            if not admin_keys:
+                raise refused(404, "There are no admin routes, as PACELINE_ADMIN_KEY is not set.")
+            if not admin_keys.accept(header(request, "X-Admin-Key")):
+                raise refused(401, "X-Admin-Key is missing or wrong.")
+        elif request.path.startswith("/api/") and not app_keys.accept(header(request, "X-App-Key")):
             raise refused(401, "X-App-Key is missing or wrong.")
         return await handler(request)
 

@@ -10,6 +10,7 @@ from aiohttp import web
 
 from paceline_contracts import nudges
 from paceline_contracts.errors import NO_SUCH_JOB, Refused, Unavailable, refused
+from paceline_contracts.models import Route
 from paceline_contracts.planner import ACCEPT_JOB, DELETE_JOB, READ_JOB, AcceptJob, JobKey
 from paceline_contracts.plans import (
     JobAccepted,
@@ -22,7 +23,9 @@ from paceline_contracts.plans import (
     Progress,
 )
 from paceline_gateway.bodies import json_answer, read_body
-from paceline_gateway.context import GATEWAY, TRACE_ID, Gateway, user_hash
+from paceline_gateway.callers import caller_of
+from paceline_gateway.context import GATEWAY, Gateway
+from paceline_gateway.counting import admitting, counted
 from paceline_runtime.process import wait_for_any
 
 MAX_WAIT_SECONDS = 60
@@ -35,6 +38,7 @@ routes = web.RouteTableDef()
 
 
 @routes.post("/api/training-plan-jobs")
+@counted
 async def create_job(request: web.Request) -> web.Response:
     job_id = _uuid_in(request.headers.get("Idempotency-Key", ""))
     if job_id is None:
@@ -69,6 +73,7 @@ async def delete_job(request: web.Request) -> web.Response:
 
 
 @routes.post("/api/generate-training-plan")
+@counted
 async def generate_plan(request: web.Request) -> web.Response:
     # Idempotency-Key is not read: apps send the same one when they want a fresh plan.
     gateway = request.app[GATEWAY]
@@ -99,14 +104,17 @@ async def _erase(gateway: Gateway, key: JobKey) -> None:
 
 
 async def _accept(request: web.Request, job_id: UUID, *, synchronous: bool) -> JobKey:
-    order = AcceptJob(
-        key=JobKey(user_hash=user_hash(request), job_id=job_id),
-        request=await read_body(request, PlanRequest),
-        trace_id=request[TRACE_ID],
-        synchronous=synchronous,
-    )
-    await request.app[GATEWAY].bus.ask(ACCEPT_JOB, order)
-    return order.key
+    plan = await read_body(request, PlanRequest)
+    key = JobKey(user_hash=caller_of(request).user_hash, job_id=job_id)
+    async with admitting(
+        request, Route.PLAN, key=None if synchronous else job_id.bytes
+    ) as admitted:
+        assert admitted.admission
+        order = AcceptJob(
+            key=key, request=plan, admission=admitted.admission, synchronous=synchronous
+        )
+        await request.app[GATEWAY].bus.ask(ACCEPT_JOB, order)
+    return key
 
 
 async def _watch(
@@ -134,7 +142,7 @@ def _job_key(request: web.Request) -> JobKey:
     job_id = _uuid_in(request.match_info["id"])
     if job_id is None:
         raise Refused(NO_SUCH_JOB)
-    return JobKey(user_hash=user_hash(request), job_id=job_id)
+    return JobKey(user_hash=caller_of(request).user_hash, job_id=job_id)
 
 
 def _uuid_in(text: str) -> UUID | None:

@@ -1,6 +1,10 @@
 """The gateway's settings."""
 
-from pydantic import SecretStr, field_validator
+from ipaddress import IPv4Network, IPv6Network, ip_network
+from typing import Annotated
+
+from pydantic import SecretStr, ValidationInfo, field_validator
+from pydantic_settings import NoDecode
 
 from paceline_runtime.settings import Port, Seconds, ServiceSettings, comma_separated
 
@@ -8,6 +12,9 @@ from paceline_runtime.settings import Port, Seconds, ServiceSettings, comma_sepa
 class GatewaySettings(ServiceSettings):
     port: Port = 8080
     app_key: SecretStr
+    admin_key: SecretStr | None = None
+    # The only peers whose X-Forwarded-For is believed.
+    trusted_proxies: Annotated[tuple[IPv4Network | IPv6Network, ...], NoDecode] = ()
     # Ten seconds inside the time after which older apps hang up.
     sync_timeout_seconds: Seconds = 175
 
@@ -17,3 +24,21 @@ class GatewaySettings(ServiceSettings):
         if not comma_separated(keys):
             raise ValueError("must hold at least one key")
         return keys
+
+    @field_validator("admin_key")
+    @classmethod
+    def _not_in_every_app(cls, keys: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
+        app_keys = comma_separated(info.data.get("app_key") or SecretStr(""))
+        if keys and set(comma_separated(keys)) & set(app_keys):
+            raise ValueError("must differ from PACELINE_APP_KEY, which ships inside the app")
+        return keys
+
+    @field_validator("trusted_proxies", mode="before")
+    @classmethod
+    def _networks(cls, proxies: object) -> object:
+        if not isinstance(proxies, str):
+            return proxies
+        try:
+            return [ip_network(each, strict=False) for each in proxies.replace(",", " ").split()]
+        except ValueError:
+            raise ValueError("must be addresses or networks, as in 127.0.0.1,10.0.0.0/8") from None

@@ -3,26 +3,20 @@
 Every function here runs under its user's lock.
 """
 
+from datetime import UTC, datetime
 from uuid import UUID, uuid4
 
 from sqlalchemy import case, delete, exists, insert, select, update
 
 from paceline_contracts import nudges
-from paceline_contracts.models import PLAN_FALLBACK_MODEL, PLAN_MODEL
 from paceline_contracts.planner import AcceptJob
+from paceline_contracts.usage import work_ended
 from paceline_planner import rules
 from paceline_planner.outcomes import settle, stop_generation
 from paceline_planner.queue import release_blocks
+from paceline_store.columns import NOW
 from paceline_store.database import Transaction
-from paceline_store.tables import (
-    NOW,
-    BlockState,
-    GenerationState,
-    JobState,
-    blocks,
-    generations,
-    jobs,
-)
+from paceline_store.tables import BlockState, GenerationState, JobState, blocks, generations, jobs
 from paceline_training.goal import Goal
 from paceline_training.skeleton import Skeleton, build_skeleton
 
@@ -56,6 +50,11 @@ async def _join(tx: Transaction, generation_id: UUID, order: AcceptJob) -> Gener
     if state in (GenerationState.FAILED, GenerationState.CANCELLED):
         await _revive(tx, generation_id, order)
         state = await settle(tx, generation_id)
+    elif order.admission.premium:
+        # The work runs on an earlier job's admission, so this one's premium use goes back.
+        tx.announce(
+            work_ended(order.admission, "reused", at=datetime.now(UTC), work_id=generation_id)
+        )
     # It can fail again at once only if its weeks make no plan, and then they are no use.
     return None if state == GenerationState.FAILED else state
 
@@ -114,12 +113,7 @@ async def _revive(tx: Transaction, generation_id: UUID, order: AcceptJob) -> Non
 
 
 def _running_for(order: AcceptJob) -> dict[str, object]:
-    return {
-        "state": GenerationState.RUNNING,
-        "model": PLAN_MODEL,
-        "fallback_model": PLAN_FALLBACK_MODEL,
-        "trace_id": order.trace_id,
-    }
+    return {"state": GenerationState.RUNNING, "admission": order.admission.to_wire()}
 
 
 async def let_go(tx: Transaction, generation_id: UUID, user_hash: str) -> None:

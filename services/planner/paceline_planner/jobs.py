@@ -16,9 +16,9 @@ from paceline_planner import rules
 from paceline_planner.generations import join_or_start, let_go
 from paceline_planner.queue import release_blocks
 from paceline_planner.users import changing_jobs_of
+from paceline_store.columns import NOW
 from paceline_store.database import Database, Record, Transaction
 from paceline_store.tables import (
-    NOW,
     BlockState,
     GenerationState,
     JobState,

@@ -7,13 +7,15 @@ from sqlalchemy import func, select, update
 from paceline_contracts import nudges
 from paceline_contracts.events import BlockEvent, JobHasCompleted, JobHasFailed
 from paceline_contracts.plans import Metadata, PlanResult
+from paceline_contracts.quota import Admission
+from paceline_contracts.usage import WorkOutcome, work_ended
 from paceline_planner import rules
 from paceline_planner.queue import release_blocks
 from paceline_planner.users import changing_jobs_of
 from paceline_runtime.logs import log
+from paceline_store.columns import NOW
 from paceline_store.database import Database, Record, Transaction
 from paceline_store.tables import (
-    NOW,
     BlockState,
     GenerationState,
     JobState,
@@ -29,6 +31,11 @@ from paceline_training.goal import Goal
 from paceline_training.skeleton import Skeleton
 
 UNUSABLE_WEEKS = "The weeks that were written could not be made into a plan. Please ask again."
+_OUTCOMES: dict[GenerationState, WorkOutcome] = {
+    GenerationState.COMPLETED: "completed",
+    GenerationState.FAILED: "failed",
+    GenerationState.CANCELLED: "cancelled",
+}
 
 
 async def on_block_ended(db: Database, event: BlockEvent) -> None:
@@ -80,10 +87,29 @@ async def settle(tx: Transaction, generation_id: UUID) -> GenerationState | None
 async def stop_generation(
     tx: Transaction, generation_id: UUID, state: GenerationState, **also: object
 ) -> None:
-    await tx.execute(
+    premium_of = select(func.array_agg(weeks.c.premium_of)).filter_by(generation_id=generation_id)
+    stopping = await tx.execute(
         update(generations)
         .filter_by(id=generation_id)
         .values(state=state, stopped_at=NOW, review_at=NOW + rules.OPEN_AFTER_STOPPING, **also)
+        .returning(
+            generations.c.admission,
+            generations.c.started_at,
+            generations.c.stopped_at,
+            premium_of.scalar_subquery().label("premium_of"),
+        )
+    )
+    stopped = stopping.one()
+    admission = Admission.model_validate(stopped.admission)
+    tx.announce(
+        work_ended(
+            admission,
+            _OUTCOMES[state],
+            at=stopped.stopped_at,
+            work_id=generation_id,
+            premium_used=admission.id in (stopped.premium_of or ()),
+            seconds=max(0, (stopped.stopped_at - stopped.started_at).total_seconds()),
+        )
     )
 
 

@@ -11,10 +11,10 @@ from paceline_planner.rules import BlockId, blocks_to_release
 from paceline_runtime.bus import Bus, needing_nats
 from paceline_runtime.logs import log
 from paceline_runtime.streams import REQUESTED_BLOCKS
+from paceline_store.columns import NOW
 from paceline_store.database import Database, Transaction
 from paceline_store.tables import (
     IN_HAND,
-    NOW,
     UNFINISHED,
     BlockState,
     GenerationState,

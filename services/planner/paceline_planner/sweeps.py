@@ -9,8 +9,9 @@ from paceline_planner.generations import erase_if_unwanted
 from paceline_planner.outcomes import advance
 from paceline_planner.queue import release_blocks
 from paceline_planner.users import changing_jobs_of
+from paceline_store.columns import NOW
 from paceline_store.database import Database
-from paceline_store.tables import NOW, GenerationState, blocks, calls, generations, jobs
+from paceline_store.tables import GenerationState, blocks, calls, generations, jobs
 
 # Small enough that a pass holds its locks only briefly; the next pass takes the rest.
 BATCH = 500

@@ -15,9 +15,7 @@ CREATE TABLE generations (
     goal json NOT NULL,
     skeleton json NOT NULL,
     result json,
-    model text NOT NULL,
-    fallback_model text NOT NULL,
-    trace_id uuid NOT NULL,
+    admission json NOT NULL,
     created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     started_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     stopped_at timestamptz,
@@ -68,6 +66,7 @@ CREATE TABLE weeks (
     number integer,
     draft json NOT NULL,
     model text NOT NULL,
+    premium_of uuid,
     PRIMARY KEY (generation_id, number)
 );
 
@@ -80,15 +79,18 @@ CREATE TABLE calls (
     week_numbers integer[] NOT NULL,
     started_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     ended_at timestamptz,
-    outcome text,
-    answered_by text,
-    provider_call_id text,
-    prompt_tokens integer,
-    completion_tokens integer,
-    cost_usd double precision
+    outcome text
 );
 CREATE INDEX calls_of_block ON calls (generation_id, block);
 CREATE INDEX calls_by_age ON calls (started_at);
+
+CREATE TABLE unreported_calls (
+    id uuid PRIMARY KEY,
+    usage json NOT NULL,
+    due_at timestamptz NOT NULL,
+    look_ups integer NOT NULL DEFAULT 0
+);
+CREATE INDEX unreported_calls_due ON unreported_calls (due_at);
 
 CREATE TABLE outbox (
     id uuid PRIMARY KEY,

@@ -1,0 +1,288 @@
+"""`paceline admin`: a command for each admin route."""
+
+import json
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+from urllib.parse import quote
+
+import typer
+
+from paceline_cli import admin_input, options
+
+if TYPE_CHECKING:
+    from paceline_cli.admin_link import AdminLink
+
+admin = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+
+Count = Annotated[int | None, typer.Option(metavar="N", help="0 restores the default.")]
+Window = Annotated[str | None, typer.Option(metavar="TIME", help="Such as 1h or 30d.")]
+Dollars = Annotated[str | None, typer.Option(metavar="USD", help="Dollars, or off.")]
+User = Annotated[str | None, typer.Option(metavar="ID", help="The app's X-User-ID.")]
+Ip = Annotated[str | None, typer.Option(metavar="ADDRESS")]
+
+
+def register(app: typer.Typer) -> None:
+    app.add_typer(admin, name="admin")
+
+
+@admin.callback()
+def choose_server(
+    context: typer.Context,
+    url: options.Url = None,
+    key: Annotated[
+        str | None,
+        typer.Option("--key", envvar="PACELINE_ADMIN_KEY", metavar="KEY", help="The admin key."),
+    ] = None,
+    data_dir: options.DataDir = None,
+) -> None:
+    """Change models, limits and budgets, block users, and see what was spent."""
+    from paceline_cli.admin_link import AdminLink
+
+    context.obj = AdminLink(url, key, data_dir)
+
+
+@admin.command()
+def config(context: typer.Context, as_json: options.AsJson = False) -> None:
+    """Show the models, limits, budgets and features in force."""
+    from paceline_cli.admin_view import print_config
+
+    _show(_link(context).ask("GET", "/config"), print_config, as_json)
+
+
+@admin.command("map")
+def map_types(
+    context: typer.Context,
+    pairs: Annotated[list[str], typer.Argument(metavar="TYPE=KEY...", help="KEY may be default.")],
+) -> None:
+    """Give request types a model, as in COMPLEX=GEMINI_FLASH. Other types keep theirs."""
+    from paceline_contracts.models import constant_case
+
+    with _typed():
+        asked = admin_input.pairs(pairs, "COMPLEX=GEMINI_FLASH")
+    link = _link(context)
+    mapping = link.ask("GET", "/settings")["models"]
+    defaults = link.ask("GET", "/config")["models"]["defaults"]
+    for typed, key in asked.items():
+        mapping[kind := constant_case(typed)] = key
+        if key.lower() == "default" and kind in defaults:
+            del mapping[kind]
+    _confirm(link.ask("PUT", "/config/models", mapping))
+
+
+@admin.command()
+def add_model(
+    context: typer.Context,
+    key: Annotated[str, typer.Argument(help="The name to map it by.")],
+    model_id: Annotated[str, typer.Argument(help="The provider's id for it.")],
+    name: Annotated[str | None, typer.Option(help="A name for people.")] = None,
+    description: str = "",
+    premium: Annotated[bool, typer.Option("--premium", help="Ration it by user.")] = False,
+) -> None:
+    """Add a model to the catalog, or replace the one under that key."""
+    model = {
+        "modelId": model_id,
+        "displayName": name or model_id,
+        "description": description,
+        "requiresQuota": premium,
+    }
+    _confirm(_link(context).ask("PUT", f"/models/{_segment(key)}", model))
+
+
+@admin.command()
+def delete_model(context: typer.Context, key: str) -> None:
+    """Remove a custom model."""
+    _confirm(_link(context).ask("DELETE", f"/models/{_segment(key)}"))
+
+
+@admin.command()
+def limits(
+    context: typer.Context,
+    ip_limit: Count = None,
+    ip_window: Window = None,
+    user_limit: Count = None,
+    user_window: Window = None,
+) -> None:
+    """Set how many requests an address and a user may send in a window."""
+    from paceline_cli.admin_view import print_figures
+
+    with _typed():
+        change = {
+            "ipLimit": ip_limit,
+            "ipWindow": None if ip_window is None else admin_input.seconds(ip_window),
+            "userLimit": user_limit,
+            "userWindow": None if user_window is None else admin_input.seconds(user_window),
+        }
+    print_figures(_link(context).ask("PUT", "/config/rate-limits", change)["rate_limits"])
+
+
+@admin.command()
+def budgets(
+    context: typer.Context,
+    user_monthly: Dollars = None,
+    service_daily: Dollars = None,
+    premium_uses: Count = None,
+) -> None:
+    """Set the dollar budgets, and a user's premium uses a month in each category."""
+    from paceline_cli.admin_view import print_figures
+
+    with _typed():
+        change = {
+            "userMonthlyUsd": None if user_monthly is None else admin_input.dollars(user_monthly),
+            "serviceDailyUsd": None
+            if service_daily is None
+            else admin_input.dollars(service_daily),
+            "premiumUses": premium_uses,
+        }
+    print_figures(_link(context).ask("PUT", "/config/budgets", change)["budgets"])
+
+
+@admin.command()
+def features(
+    context: typer.Context,
+    pairs: Annotated[list[str] | None, typer.Argument(metavar="[NAME=on|off]...")] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Drop all other flags.")] = False,
+) -> None:
+    """Set the feature flags that apps read from /api/config."""
+    from paceline_cli.admin_view import print_features
+
+    with _typed():
+        typed = admin_input.pairs(pairs or (), "strava_enabled=on")
+        change = {name: admin_input.switch(state) for name, state in typed.items()}
+    answer = _link(context).ask("PUT", "/config/features", change | {"_replace_all": replace})
+    print_features(answer["features"])
+
+
+@admin.command()
+def block(
+    context: typer.Context,
+    user: User = None,
+    ip: Ip = None,
+    reason: Annotated[str | None, typer.Option(help="Shown to whoever is blocked.")] = None,
+    lasting: Annotated[
+        str | None, typer.Option("--for", metavar="TIME", help="Such as 7d. By default, for good.")
+    ] = None,
+) -> None:
+    """Refuse a user or an address."""
+    with _typed():
+        path = _ban_path(user, ip)
+        ends = None if lasting is None else int(time.time() + admin_input.seconds(lasting)) * 1000
+    _confirm(_link(context).ask("POST", path, {"reason": reason, "expires_at": ends}))
+
+
+@admin.command()
+def unblock(context: typer.Context, user: User = None, ip: Ip = None) -> None:
+    """Let a user or an address in again."""
+    with _typed():
+        path = _ban_path(user, ip)
+    _confirm(_link(context).ask("DELETE", path))
+
+
+@admin.command()
+def blocked(context: typer.Context, as_json: options.AsJson = False) -> None:
+    """List who is blocked."""
+    from paceline_cli.admin_view import print_bans
+
+    _show(_link(context).ask("GET", "/blocked"), print_bans, as_json)
+
+
+@admin.command()
+def usage(
+    context: typer.Context,
+    by: Annotated[
+        str, typer.Option(help="day, route, model or user; several with commas.")
+    ] = "day",
+    first: Annotated[
+        str | None, typer.Option("--from", metavar="DATE", help="By default, the last 30 days.")
+    ] = None,
+    last: Annotated[str | None, typer.Option("--to", metavar="DATE")] = None,
+    user: User = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Show calls, tokens, dollars, fallbacks and latency."""
+    from paceline_cli.admin_view import print_usage
+
+    with _typed():
+        period = {"from": first and _day(first), "to": last and _day(last)}
+    _show(_link(context).ask("GET", "/usage", by=by, user=user, **period), print_usage, as_json)
+
+
+@admin.command()
+def changes(context: typer.Context, limit: int = 20, as_json: options.AsJson = False) -> None:
+    """Show what admins changed, newest first."""
+    from paceline_cli.admin_view import print_changes
+
+    _show(_link(context).ask("GET", "/changes", limit=str(limit)), print_changes, as_json)
+
+
+@admin.command("export")
+def export_settings(
+    context: typer.Context,
+    file: Annotated[Path | None, typer.Argument(help="By default, standard output.")] = None,
+) -> None:
+    """Write all that differs from the defaults to one JSON file."""
+    from paceline_cli.terminal import fail
+
+    text = json.dumps(_link(context).ask("GET", "/settings"), indent=2)
+    if file is None:
+        return print(text)
+    try:
+        file.write_text(text + "\n")
+    except OSError as error:
+        fail(f"Cannot write {file}: {error.strerror}.")
+    return _confirm({"message": f"Saved to {file}"})
+
+
+@admin.command("import")
+def import_settings(context: typer.Context, file: Path) -> None:
+    """Replace all settings with a file's. What it leaves out goes back to its default."""
+    with _typed():
+        settings = admin_input.settings_file(file)
+    _confirm(_link(context).ask("PUT", "/settings", settings))
+
+
+def _link(context: typer.Context) -> "AdminLink":
+    link: AdminLink = context.obj
+    return link
+
+
+@contextmanager
+def _typed() -> Iterator[None]:
+    from paceline_cli.terminal import EXIT_USAGE, fail
+
+    try:
+        yield
+    except ValueError as error:
+        fail(str(error), EXIT_USAGE)
+
+
+def _day(text: str) -> str:
+    from paceline_cli.dates import read_past_date
+
+    return str(read_past_date(text, datetime.now(UTC).date()))
+
+
+def _ban_path(user: str | None, ip: str | None) -> str:
+    if bool(user) == bool(ip):
+        raise ValueError("Give either --user or --ip.")
+    return f"/users/{_segment(user)}/block" if user else f"/ip/{_segment(ip or '')}/block"
+
+
+def _segment(text: str) -> str:
+    return quote(text.strip(), safe="", errors="replace")
+
+
+def _show(answer: Any, print_table: Callable[[Any], None], as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(answer, indent=2))
+    else:
+        print_table(answer)
+
+
+def _confirm(answer: dict[str, Any]) -> None:
+    from paceline_cli.terminal import plain
+
+    print(plain(answer["message"]))

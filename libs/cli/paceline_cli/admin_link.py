@@ -1,0 +1,47 @@
+"""One request to the admin routes, with every failure turned into a message."""
+
+import asyncio
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from paceline import errors
+from paceline.transport import Transport
+from paceline_cli.connection import find_gateway
+from paceline_cli.terminal import client_errors_explained, fail
+
+PATIENCE_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class AdminLink:
+    url: str | None
+    key: str | None
+    data_dir: Path | None
+
+    def ask(self, method: str, path: str, body: object = None, **query: str | None) -> Any:
+        url, key = find_gateway(self.url, self.key, self.data_dir, "PACELINE_ADMIN_KEY")
+
+        async def exchange() -> bytes:
+            http = Transport(url, {"X-Admin-Key": key})
+            try:
+                return await http.call(
+                    method,
+                    f"/api/admin{path}",
+                    body=body,
+                    query={name: value for name, value in query.items() if value},
+                    patience=PATIENCE_SECONDS,
+                )
+            finally:
+                await http.close()
+
+        with client_errors_explained():
+            try:
+                return json.loads(asyncio.run(exchange()))
+            except errors.Unauthorized:
+                fail("The server refused the admin key. Check --key or PACELINE_ADMIN_KEY.")
+            except errors.NotFound as error:
+                fail(str(error))
+            except ValueError:
+                fail(f"{url} does not answer as a Paceline gateway does. Check --url.")

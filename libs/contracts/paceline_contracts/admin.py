@@ -1,0 +1,246 @@
+"""The bodies of the admin routes, which the quota service answers."""
+
+from datetime import date, datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import ConfigDict, Field, StrictBool, StringConstraints
+
+from paceline_contracts.identity import Hash
+from paceline_contracts.models import RequestType
+from paceline_contracts.quota import Scope
+from paceline_contracts.rpc import Endpoint, Nothing
+from paceline_contracts.wire import Int, Number, Wire
+
+MAX_ENTRIES = 500
+MAX_WINDOW_SECONDS = 366 * 24 * 3600
+# Past the year 3000: a larger figure is a slip, and would overflow a timestamp.
+MAX_EPOCH_MS = 32_503_680_000_000
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=500)]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[A-Za-z0-9_.-]{1,64}$")]
+ModelId = Annotated[
+    str, StringConstraints(strip_whitespace=True, pattern=r"^[A-Za-z0-9_.:/@+~-]{1,200}$")
+]
+Limit = Annotated[Int, Field(le=10**12)]
+Window = Annotated[Int, Field(le=MAX_WINDOW_SECONDS)]
+Dollars = Annotated[Number, Field(le=10**9)]
+Flags = Annotated[dict[Name, StrictBool], Field(max_length=MAX_ENTRIES)]
+Mapping = Annotated[dict[Text, Text], Field(max_length=50)]
+Grouping = Literal["day", "route", "model", "user"]
+
+
+class Setting(Wire):
+    """A misspelt field is refused: ignoring it would leave an operator trusting in a limit."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Model(Setting):
+    model_id: ModelId
+    display_name: Annotated[Text, Field(min_length=1)]
+    description: Text = ""
+    requires_quota: StrictBool = Field(default=False, description="Whether it is premium.")
+
+
+class KeyedModel(Model):
+    key: Name
+
+
+class RateLimits(Setting):
+    """In a change, a field left out stays as it is, and 0 or less restores its default."""
+
+    ip_limit: Limit | None = None
+    ip_window: Window | None = None
+    user_limit: Limit | None = None
+    user_window: Window | None = None
+
+
+class Budgets(Setting):
+    """Changed as rate limits are. The dollar budgets are off by default."""
+
+    user_monthly_usd: Dollars | None = None
+    service_daily_usd: Dollars | None = None
+    premium_uses: Limit | None = Field(default=None, description="A month, user and category.")
+
+
+class Overrides(Setting):
+    """All that an operator has laid over the defaults: the file of export and import."""
+
+    custom_models: Annotated[dict[Name, Model], Field(max_length=MAX_ENTRIES)] = {}  # noqa: RUF012
+    models: Mapping = {}  # noqa: RUF012 (pydantic copies defaults)
+    rate_limits: RateLimits = RateLimits()
+    budgets: Budgets = Budgets()
+    features: Flags = {}  # noqa: RUF012
+
+
+class MappingChange(Wire):
+    mapping: Mapping
+
+
+class FeaturesChange(Wire):
+    features: Flags
+    replace_all: StrictBool = Field(default=False, alias="_replace_all")
+
+
+class ModelKey(Wire):
+    key: Name
+
+
+class SnakeCase(Wire):
+    """These bodies were snake_case in the apps that Paceline serves, and show their nulls."""
+
+    model_config = ConfigDict(alias_generator=None)
+    shows_null = True
+
+
+class BanTerms(SnakeCase):
+    reason: Text | None = None
+    expires_at: Annotated[Int, Field(le=MAX_EPOCH_MS)] | None = Field(None, description="Unix ms.")
+
+
+class Ban(SnakeCase):
+    """The routes call it a block, which in the code is a part of a plan."""
+
+    reason: str
+    blocked_at: int
+    blocked_by: str = "admin"
+    expires_at: int | None
+
+
+class Party(Wire):
+    scope: Scope
+    # The user id or the address.
+    name: Annotated[Text, Field(min_length=1)]
+    hash: Hash
+
+
+class BanOrder(Wire):
+    party: Party
+    terms: BanTerms
+
+
+class BannedUser(SnakeCase):
+    id: str
+    block: Ban
+
+
+class BannedAddress(SnakeCase):
+    ip: str
+    block: Ban
+
+
+class Bans(SnakeCase):
+    users: list[BannedUser]
+    ips: list[BannedAddress]
+    total: int
+
+
+class ModelsView(SnakeCase):
+    current: dict[RequestType, str]
+    defaults: dict[RequestType, str]
+    available: dict[str, Model]
+
+
+class RateLimitsView(SnakeCase):
+    current: RateLimits
+    defaults: RateLimits
+
+
+class Config(SnakeCase):
+    features: dict[str, bool]
+    models: ModelsView
+    rate_limits: RateLimitsView
+    budgets: Budgets
+
+
+class Done(SnakeCase):
+    success: Literal[True] = True
+    message: str
+
+
+class MappingSet(Done):
+    mapping: dict[RequestType, str]
+
+
+class ModelSet(Done):
+    model: KeyedModel
+
+
+class RateLimitsSet(Done):
+    rate_limits: RateLimits
+
+
+class BudgetsSet(Done):
+    budgets: Budgets
+
+
+class FeaturesSet(Done):
+    features: dict[str, bool]
+
+
+class BanSet(Done):
+    block: Ban
+
+
+class Change(Wire):
+    at: datetime
+    setting: str
+    old: Any = None
+    new: Any = None
+
+
+class ChangesQuery(Wire):
+    limit: Annotated[int, Field(ge=1, le=1_000)] = 100
+
+
+class Changes(Wire):
+    shows_null = True
+
+    changes: list[Change] = Field(description="Newest first.")
+
+
+class UsageQuery(Wire):
+    by: Annotated[list[Grouping], Field(min_length=1)] = ["day"]  # noqa: RUF012
+    first_day: date | None = Field(default=None, alias="from")
+    last_day: date | None = Field(default=None, alias="to")
+    user_hash: Hash | None = None
+
+
+class UsageRow(Wire):
+    group: dict[Grouping, str]
+    calls: int
+    failed_calls: int
+    prompt_tokens: int
+    completion_tokens: int
+    cost_usd: float | None = Field(description="Of the calls whose cost is known.")
+    calls_of_unknown_cost: int
+    discarded_usd: float | None = Field(description="Spent on answers that were thrown away.")
+    fallback_rate: float | None
+    latency_p50_ms: int | None
+    latency_p95_ms: int | None
+
+
+class UsageReport(Wire):
+    shows_null = True
+
+    first_day: date = Field(alias="from")
+    last_day: date = Field(alias="to")
+    rows: list[UsageRow]
+    truncated: bool = Field(description="Whether there were more rows; `total` covers them all.")
+    total: UsageRow
+
+
+READ_CONFIG = Endpoint("quota", "config", Nothing, Config)
+SET_MAPPING = Endpoint("quota", "mapping", MappingChange, MappingSet)
+SET_MODEL = Endpoint("quota", "set-model", KeyedModel, ModelSet)
+DELETE_MODEL = Endpoint("quota", "delete-model", ModelKey, Done)
+SET_RATE_LIMITS = Endpoint("quota", "rate-limits", RateLimits, RateLimitsSet)
+SET_BUDGETS = Endpoint("quota", "budgets", Budgets, BudgetsSet)
+SET_FEATURES = Endpoint("quota", "set-features", FeaturesChange, FeaturesSet)
+EXPORT_SETTINGS = Endpoint("quota", "export", Nothing, Overrides)
+IMPORT_SETTINGS = Endpoint("quota", "import", Overrides, Done)
+READ_CHANGES = Endpoint("quota", "changes", ChangesQuery, Changes)
+BAN = Endpoint("quota", "ban", BanOrder, BanSet)
+LIFT_BAN = Endpoint("quota", "lift-ban", Party, Done)
+READ_BANS = Endpoint("quota", "bans", Nothing, Bans)
+READ_USAGE = Endpoint("quota", "usage", UsageQuery, UsageReport)

@@ -1,0 +1,34 @@
+"""Who is calling. Past the gateway, only these hashes travel."""
+
+from hashlib import sha256
+from ipaddress import IPv4Address, IPv6Address, ip_address
+from typing import Annotated
+
+from pydantic import StringConstraints
+
+Hash = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{32}$")]
+Address = IPv4Address | IPv6Address
+
+
+def address_of(text: str) -> Address:
+    """One spelling for each address. Raises ValueError."""
+    address = ip_address(text.strip().partition("%")[0])
+    return (address.ipv4_mapped or address) if isinstance(address, IPv6Address) else address
+
+
+# The prefixes keep a client from passing as an anonymous one by naming its address.
+def hash_of_user(user_id: bytes) -> str:
+    return _hash(b"user:" + user_id)
+
+
+def hash_of_address(address: Address) -> str:
+    return _hash(f"ip:{address}".encode())
+
+
+def hash_of_key(user_hash: str, route: str, key: bytes) -> str:
+    """An idempotency key means something only for one user on one route."""
+    return _hash(f"key:{user_hash}:{route}:".encode() + key)
+
+
+def _hash(identity: bytes) -> str:
+    return sha256(identity).hexdigest()[:32]

@@ -1,0 +1,119 @@
+"""Admission: what the gateway asks the quota service before any counted request."""
+
+from datetime import datetime
+from typing import Literal
+from uuid import UUID
+
+from pydantic import Field
+
+from paceline_contracts.identity import Hash
+from paceline_contracts.models import RequestType, Route
+from paceline_contracts.rpc import Endpoint, Nothing
+from paceline_contracts.wire import Wire
+
+# How long a key is known, and so how long a resend is free.
+JOB_KEY_SECONDS = 30 * 24 * 3600
+CHAT_KEY_SECONDS = 24 * 3600
+
+Scope = Literal["ip", "user"]
+
+
+class Caller(Wire):
+    ip_hash: Hash
+    # The same as `ip_hash` when the request names no user.
+    user_hash: Hash
+
+    @property
+    def hashes(self) -> dict[Scope, str]:
+        if self.user_hash == self.ip_hash:
+            return {"ip": self.ip_hash}
+        return {"ip": self.ip_hash, "user": self.user_hash}
+
+
+class Application(Wire):
+    """A request that wants to be let in. With no `route`, it needs no model."""
+
+    caller: Caller
+    trace_id: UUID
+    route: Route | None = None
+    # Requests with the same key are counted once.
+    key_hash: Hash | None = None
+    request_type: str | None = None
+    model: str | None = None
+
+
+class Admission(Wire):
+    """The leave to do one piece of model work. It travels with that work."""
+
+    id: UUID
+    trace_id: UUID
+    user_hash: Hash
+    route: Route
+    request_type: RequestType
+    model: str
+    fallback_model: str | None = None
+    # Whether a premium use is reserved for it.
+    premium: bool = False
+
+
+class Quota(Wire):
+    limit: int
+    remaining: int
+    reset_at: int = Field(description="Unix seconds.")
+    reset_in: int = Field(description="Seconds.")
+    window: int = Field(description="Seconds.")
+
+
+class Admitted(Wire):
+    quotas: dict[Scope, Quota]
+    counted_at: datetime | None = None
+    # None if no model is needed, or a budget is spent and the route can do without one.
+    admission: Admission | None = None
+
+
+class Withdrawal(Wire):
+    """An admitted request was refused further on, and so does not count."""
+
+    caller: Caller
+    counted_at: datetime | None = None
+    admission_id: UUID | None = None
+
+
+class Features(Wire):
+    features: dict[str, bool]
+
+
+class Stats(Wire):
+    """The first four fields are those of the window with fewer requests left."""
+
+    shows_null = True
+
+    requests_remaining: int
+    limit: int
+    reset_in: int
+    reset_at: int
+    identifier: str
+    ip: str
+    user_id: str | None
+    allowed: bool
+    restricted_by: Scope | None
+    quotas: dict[Scope, Quota]
+
+
+def quota_headers(quotas: dict[Scope, Quota]) -> dict[str, str]:
+    return {
+        f"X-RateLimit-{'IP' if scope == 'ip' else 'User'}-{name}": str(value)
+        for scope, quota in quotas.items()
+        for name, value in (
+            ("Limit", quota.limit),
+            ("Remaining", quota.remaining),
+            ("Reset", quota.reset_at),
+        )
+    }
+
+
+ADMIT = Endpoint("quota", "admit", Application, Admitted)
+# Refuses as ADMIT would, and counts nothing.
+VET = Endpoint("quota", "vet", Caller, Admitted)
+WITHDRAW = Endpoint("quota", "withdraw", Withdrawal, Nothing)
+READ_FEATURES = Endpoint("quota", "features", Nothing, Features)

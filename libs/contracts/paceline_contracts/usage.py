@@ -1,0 +1,109 @@
+"""The events of the USAGE stream. They hold lengths and digests, never what was said."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+from uuid import UUID
+
+from pydantic import AwareDatetime, Field, StringConstraints
+
+from paceline_contracts.events import Event
+from paceline_contracts.identity import Hash
+from paceline_contracts.models import RequestType, Route
+from paceline_contracts.quota import Admission
+from paceline_contracts.wire import Wire
+
+# Anyone can publish on the stream, so the bounds are those of the columns that store it.
+Count = Annotated[int, Field(ge=0, lt=2**31)]
+Amount = Annotated[float, Field(ge=0, lt=2**31)]
+Label = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$", max_length=200)]
+
+# A call's outcome is one of these, or the kind of the provider's failure.
+ANSWERED = "answered"
+INVALID = "invalid"
+STOPPED = "stopped"
+LOST = "lost"
+
+WorkOutcome = Literal["completed", "failed", "cancelled", "reused"]
+
+
+class Digest(Wire):
+    chars: Count
+    sha256: Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{16}$")]
+
+
+class UsageEvent(Event):
+    id: UUID
+    at: AwareDatetime
+    trace_id: UUID
+    user_hash: Hash
+    route: Route
+    # What the calls of one plan share, across its revivals. Elsewhere, the admission's id.
+    work_id: UUID
+
+
+class CallMade(UsageEvent):
+    """`None` means that the provider did not say, which is not the same as zero."""
+
+    subject = "usage.call"
+
+    admission_id: UUID
+    request_type: RequestType
+    model: Label
+    fallback_model: Label | None = None
+    answered_by: Label | None = None
+    # The call went to, or was answered by, a stand-in for the admitted model.
+    fallback: bool = False
+    # The call asked for the premium model that was reserved.
+    premium: bool = False
+    outcome: Label
+    # The share of the answer that was used: of a block's weeks, or else all or nothing.
+    kept: Annotated[float, Field(ge=0, le=1)] = 0
+    prompt_tokens: Count | None = None
+    completion_tokens: Count | None = None
+    reasoning_tokens: Count | None = None
+    cached_tokens: Count | None = None
+    cost_usd: Amount | None = None
+    seconds: Amount | None = None
+    first_token_seconds: Amount | None = None
+    http_status: Count | None = None
+    finish_reason: Label | None = None
+    provider_call_id: Label | None = None
+    user_message: Digest | None = None
+    system_prompt: Digest | None = None
+    answer_chars: Count | None = None
+
+    @property
+    def by_premium_model(self) -> bool:
+        return self.premium and not self.fallback
+
+
+class WorkEnded(UsageEvent):
+    """An admission's work is over; `id` is the admission's. It settles the premium use."""
+
+    subject = "usage.work"
+
+    outcome: WorkOutcome
+    premium_used: bool = False
+    seconds: Amount | None = None
+
+
+def work_ended(
+    admission: Admission,
+    outcome: WorkOutcome,
+    *,
+    at: datetime,
+    work_id: UUID,
+    premium_used: bool = False,
+    seconds: float | None = None,
+) -> WorkEnded:
+    return WorkEnded(
+        id=admission.id,
+        at=at,
+        trace_id=admission.trace_id,
+        user_hash=admission.user_hash,
+        route=admission.route,
+        work_id=work_id,
+        outcome=outcome,
+        premium_used=premium_used,
+        seconds=seconds,
+    )

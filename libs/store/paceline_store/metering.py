@@ -1,0 +1,122 @@
+"""Getting one usage event out for every model call, whatever becomes of the caller.
+
+A call's event waits in `unreported_calls` from before the request until its cost is known, or
+cannot be learned. Any replica that has the provider's key can then finish the job.
+"""
+
+import asyncio
+from contextlib import AbstractAsyncContextManager
+from functools import partial
+from uuid import UUID
+
+from pydantic import SecretStr
+from sqlalchemy import delete, select, update
+from sqlalchemy.dialects.postgresql import insert
+
+from paceline_contracts.usage import CallMade
+from paceline_llm import Dialect, Provider
+from paceline_llm.usage import with_receipt
+from paceline_runtime.process import repeating
+from paceline_store.columns import NOW, seconds_from_now
+from paceline_store.database import Database, StoreSettings, Transaction
+from paceline_store.tables import unreported_calls
+
+# Past a call's deadline, the time that its caller has to say how it ended.
+OVERDUE_SECONDS = 60
+# The waits between look-ups double from one sweep's time: some four minutes in all, by default.
+MAX_LOOK_UPS = 7
+BATCH = 50
+_LOOK_UP_SECONDS = 10
+
+
+class MeteredSettings(StoreSettings):
+    # Without it, whoever sees a digest can test a guess at a short question.
+    digest_secret: SecretStr | None = None
+
+
+def reporting_calls(
+    settings: MeteredSettings, db: Database, provider: Provider
+) -> AbstractAsyncContextManager[None]:
+    every = settings.lease_seconds / 4
+    return repeating(partial(report_due_calls, db, provider, every=every), every=every)
+
+
+async def expect_call(tx: Transaction | Database, usage: CallMade, *, within: float) -> None:
+    await tx.execute(
+        insert(unreported_calls)
+        .values(
+            id=usage.id,
+            usage=usage.to_wire(),
+            due_at=seconds_from_now(within + OVERDUE_SECONDS),
+        )
+        .on_conflict_do_nothing()
+    )
+
+
+async def note_call(db: Database, usage: CallMade) -> None:
+    """After a crash, the provider's id is the only way to learn what the call cost."""
+    await db.execute(update(unreported_calls).filter_by(id=usage.id).values(usage=usage.to_wire()))
+
+
+def can_be_looked_up(usage: CallMade, provider: Provider) -> bool:
+    return (
+        usage.cost_usd is None
+        and usage.provider_call_id is not None
+        and provider.settings.dialect is Dialect.OPENROUTER
+    )
+
+
+async def report_call(tx: Transaction, usage: CallMade, provider: Provider) -> None:
+    """For a call that was expected. It does nothing if the call has been reported as lost."""
+    if can_be_looked_up(usage, provider):
+        await _make_due(tx, usage)
+    else:
+        await _announce(tx, usage)
+
+
+async def give_up_on_call(tx: Transaction, call_id: UUID, *, kept: float) -> None:
+    """Its caller is gone, so there is no need to wait until it is overdue."""
+    found = await tx.execute(select(unreported_calls.c.usage).filter_by(id=call_id))
+    if stored := found.scalar():
+        await _make_due(tx, CallMade.model_validate(stored | {"kept": kept}))
+
+
+async def report_due_calls(db: Database, provider: Provider, *, every: float) -> None:
+    due = (
+        select(unreported_calls.c.id)
+        .where(unreported_calls.c.due_at <= NOW)
+        .limit(BATCH)
+        .with_for_update(skip_locked=True)
+        .correlate(None)
+    )
+    taken = await db.execute(
+        update(unreported_calls)
+        .where(unreported_calls.c.id.in_(due))
+        .values(due_at=seconds_from_now(_LOOK_UP_SECONDS), look_ups=unreported_calls.c.look_ups + 1)
+        .returning(unreported_calls.c.usage, unreported_calls.c.look_ups)
+    )
+
+    async def report(usage: CallMade, look_ups: int) -> None:
+        receipt = None
+        if worth_asking := can_be_looked_up(usage, provider):
+            receipt = await provider.look_up_cost(usage.provider_call_id or "")
+        async with db.begin() as tx:
+            if worth_asking and not receipt and look_ups < MAX_LOOK_UPS:
+                await _make_due(tx, usage, after=every * 2 ** (look_ups - 1))
+            else:
+                await _announce(tx, with_receipt(usage, receipt) if receipt else usage)
+
+    await asyncio.gather(*(report(CallMade.model_validate(row[0]), row[1]) for row in taken))
+
+
+async def _make_due(tx: Transaction, usage: CallMade, *, after: float = 0) -> None:
+    await tx.execute(
+        update(unreported_calls)
+        .filter_by(id=usage.id)
+        .values(usage=usage.to_wire(), due_at=seconds_from_now(after))
+    )
+
+
+async def _announce(tx: Transaction, usage: CallMade) -> None:
+    if (await tx.execute(delete(unreported_calls).filter_by(id=usage.id))).rowcount:
+        tx.announce(usage)

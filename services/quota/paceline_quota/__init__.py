@@ -1,0 +1,1 @@
+"""Admission (bans, counters, budgets, the choice of model), admin settings, and usage."""

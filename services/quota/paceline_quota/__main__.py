@@ -1,0 +1,3 @@
+from paceline_quota.main import main
+
+main()

@@ -1,0 +1,152 @@
+"""Letting a request in: bans, then quotas, then budgets, then the choice of model."""
+
+import time
+from datetime import UTC, datetime
+from functools import partial
+from uuid import uuid4
+
+from sqlalchemy import delete, insert, select, update
+
+from paceline_contracts.quota import Admission, Admitted, Application, Caller, Withdrawal
+from paceline_contracts.rpc import Nothing
+from paceline_quota import refusals
+from paceline_quota.budgets import spent_budget
+from paceline_quota.counters import Reading, read_windows, uncount
+from paceline_quota.policies import Policies
+from paceline_quota.policy import Policy
+from paceline_quota.premium import uses_taken
+from paceline_quota.routing import RULES, Choice, Rule, choose
+from paceline_store.columns import NOW
+from paceline_store.database import Database, Transaction
+from paceline_store.quota_tables import admissions
+
+
+async def vet(db: Database, policies: Policies, caller: Caller) -> Admitted:
+    policy = await _policy_unless_banned(policies, caller)
+    return Admitted(quotas=(await _within_quota(db, policy, caller, counting=False)).quotas)
+
+
+async def admit(db: Database, policies: Policies, asked: Application) -> Admitted:
+    policy = await _policy_unless_banned(policies, asked.caller)
+    if asked.route is None:
+        return _admitted(await _within_quota(db, policy, asked.caller, counting=True), None)
+    rule = RULES[asked.route]
+    choosing = partial(choose, policy, rule, asked.request_type, asked.model)
+    choice = choosing(premium=True)
+    # Most requests leave nothing to remember, and need no transaction.
+    if not asked.key_hash and not choice.model.requires_quota:
+        reading, funded = await _count(db, policy, rule, asked.caller)
+        return _admitted(reading, _admission(asked, rule, choice) if funded else None)
+    async with db.begin() as tx:
+        if asked.key_hash and (known := await _resent(tx, asked.key_hash, rule)):
+            reading = await read_windows(tx, policy, asked.caller, counting=False)
+            return Admitted(quotas=reading.quotas, admission=known)
+        reading, funded = await _count(tx, policy, rule, asked.caller)
+        if not funded:
+            return _admitted(reading, None)
+        if choice.model.requires_quota:
+            taken = await uses_taken(tx, asked.caller.user_hash, rule.category, reading.at)
+            choice = choosing(premium=taken < policy.premium_uses)
+        admission = _admission(asked, rule, choice)
+        await _remember(tx, asked, rule, admission, reading.at)
+    return _admitted(reading, admission)
+
+
+async def withdraw(db: Database, withdrawal: Withdrawal) -> Nothing:
+    caller, counted_at = withdrawal.caller, withdrawal.counted_at
+    async with db.begin() as tx:
+        stored = await tx.execute(
+            update(admissions)
+            .filter_by(id=withdrawal.admission_id)
+            .values(requests=admissions.c.requests - 1)
+            .returning(admissions)
+        )
+        if known := stored.one_or_none():
+            # Another request with the same key was let in, and the one count stands for it.
+            if known.requests:
+                return Nothing()
+            await tx.execute(delete(admissions).filter_by(id=known.id))
+            caller = Caller(ip_hash=known.ip_hash, user_hash=known.user_hash)
+            counted_at = known.counted_at
+        if counted_at:
+            await uncount(tx, caller, counted_at)
+    return Nothing()
+
+
+async def _policy_unless_banned(policies: Policies, caller: Caller) -> Policy:
+    policy = await policies.current()
+    if ban := policy.ban_on((caller.user_hash, caller.ip_hash), time.time() * 1000):
+        raise refusals.banned(ban)
+    return policy
+
+
+async def _within_quota(
+    db: Database | Transaction, policy: Policy, caller: Caller, *, counting: bool
+) -> Reading:
+    reading = await read_windows(db, policy, caller, counting=counting)
+    if scope := reading.restricted_by:
+        raise refusals.over_quota(reading, scope)
+    return reading
+
+
+async def _count(
+    db: Database | Transaction, policy: Policy, rule: Rule, caller: Caller
+) -> tuple[Reading, bool]:
+    """Also says whether there is money for a model."""
+    spent = await spent_budget(db, policy.overrides.budgets, caller.user_hash, datetime.now(UTC))
+    if spent and not rule.does_without_model:
+        raise refusals.over_budget(await _within_quota(db, policy, caller, counting=False), spent)
+    return await _within_quota(db, policy, caller, counting=True), not spent
+
+
+async def _resent(tx: Transaction, key_hash: str, rule: Rule) -> Admission | None:
+    await tx.lock(key_hash)
+    found = await tx.execute(
+        select(
+            admissions.c.id,
+            admissions.c.admission,
+            (admissions.c.counted_at > NOW - rule.key_lifetime).label("is_recent"),
+        )
+        .filter_by(key_hash=key_hash)
+        .with_for_update()
+    )
+    if not (known := found.one_or_none()):
+        return None
+    change = {"requests": admissions.c.requests + 1} if known.is_recent else {"key_hash": None}
+    await tx.execute(update(admissions).filter_by(id=known.id).values(change))
+    return Admission.model_validate(known.admission) if known.is_recent else None
+
+
+async def _remember(
+    tx: Transaction, asked: Application, rule: Rule, admission: Admission, at: datetime
+) -> None:
+    if admission.premium or asked.key_hash:
+        await tx.execute(
+            insert(admissions).values(
+                id=admission.id,
+                **asked.caller.model_dump(),
+                admission=admission.to_wire(),
+                counted_at=at,
+                key_hash=asked.key_hash,
+                category=rule.category if admission.premium else None,
+                reserved_until=at + rule.reservation_lifetime if admission.premium else None,
+            )
+        )
+
+
+def _admission(asked: Application, rule: Rule, choice: Choice) -> Admission:
+    assert asked.route
+    return Admission(
+        id=uuid4(),
+        trace_id=asked.trace_id,
+        user_hash=asked.caller.user_hash,
+        route=asked.route,
+        request_type=choice.request_type,
+        model=choice.model.model_id,
+        fallback_model=rule.fallback_model,
+        premium=choice.model.requires_quota,
+    )
+
+
+def _admitted(reading: Reading, admission: Admission | None) -> Admitted:
+    return Admitted(quotas=reading.quotas, counted_at=reading.at, admission=admission)

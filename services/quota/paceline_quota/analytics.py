@@ -1,0 +1,77 @@
+"""Usage in PostHog's terms. It has no field for a prompt or an answer to leak through."""
+
+from typing import Any
+
+from paceline_contracts.models import Route
+from paceline_contracts.usage import ANSWERED, STOPPED, CallMade, UsageEvent, WorkEnded
+
+Json = dict[str, Any]
+
+_WORK_EVENTS = {
+    (Route.PLAN, "failed"): "plan_failed",
+    (Route.ADAPTATION, "failed"): "plan_failed",
+    (Route.HISTORY_BATCH, "completed"): "history_analysis_completed",
+    (Route.HISTORY_BATCH, "failed"): "history_analysis_failed",
+    (Route.HISTORY_CONSOLIDATE, "completed"): "history_analysis_completed",
+    (Route.HISTORY_CONSOLIDATE, "failed"): "history_analysis_failed",
+}
+
+
+def generation_event(call: CallMade) -> Json:
+    failed = call.outcome not in (ANSWERED, STOPPED)
+    model = call.answered_by or call.model
+    properties = {
+        "$ai_span_id": str(call.id),
+        "$ai_span_name": call.route.value,
+        "$ai_model": model,
+        "$ai_provider": model.partition("/")[0] if "/" in model else None,
+        "$ai_input_tokens": call.prompt_tokens,
+        "$ai_output_tokens": call.completion_tokens,
+        "$ai_reasoning_tokens": call.reasoning_tokens,
+        "$ai_cache_read_input_tokens": call.cached_tokens,
+        "$ai_cache_reporting_exclusive": False,
+        "$ai_total_cost_usd": call.cost_usd,
+        "$ai_latency": call.seconds,
+        "$ai_time_to_first_token": call.first_token_seconds,
+        "$ai_stream": True,
+        "$ai_http_status": call.http_status,
+        "$ai_stop_reason": call.finish_reason,
+        "$ai_is_error": failed,
+        "$ai_error": call.outcome if failed else None,
+        "request_type": call.request_type.value,
+        "model_requested": call.model,
+        "fallback": call.fallback,
+        "outcome": call.outcome,
+        "kept": call.kept,
+        "answer_chars": call.answer_chars,
+    }
+    for name, digest in (
+        ("user_message", call.user_message),
+        ("system_prompt", call.system_prompt),
+    ):
+        if digest:
+            properties |= {f"{name}_chars": digest.chars, f"{name}_sha256": digest.sha256}
+    return _event("$ai_generation", call, properties)
+
+
+def work_event(work: WorkEnded) -> Json | None:
+    name = _WORK_EVENTS.get((work.route, work.outcome))
+    return _event(name, work, {"seconds": work.seconds}) if name else None
+
+
+def _event(name: str, source: UsageEvent, properties: Json) -> Json:
+    # PostHog merges events whose first four fields match, so a batch may be sent twice.
+    return {
+        "event": name,
+        "uuid": str(source.id),
+        "timestamp": source.at.isoformat(),
+        "distinct_id": source.user_hash,
+        "properties": {
+            "$ai_trace_id": str(source.trace_id),
+            "route": source.route.value,
+            # The sender's address is this server's, and a hash makes no person worth a profile.
+            "$geoip_disable": True,
+            "$process_person_profile": False,
+            **{key: value for key, value in properties.items() if value is not None},
+        },
+    }

@@ -1,0 +1,95 @@
+"""The policy in Postgres, and this replica's copy of it. No request reads it from the database."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+
+from pydantic import ValidationError
+from sqlalchemy import func, select
+from sqlalchemy.dialects.postgresql import insert
+
+from paceline_contracts.admin import Overrides
+from paceline_contracts.nudges import POLICY_CHANGED
+from paceline_quota.bans import bans_in_force
+from paceline_quota.changes import record_change
+from paceline_quota.policy import Policy
+from paceline_runtime.bus import Bus
+from paceline_runtime.logs import log
+from paceline_runtime.process import in_background, report_failure, wait_for_any
+from paceline_store.database import Database, Transaction
+from paceline_store.quota_tables import overrides
+
+REFRESH_SECONDS = 30
+# Two-number advisory locks cannot collide with the one-number locks taken on hashes.
+_EDIT_LOCK = (0x70616365, 2)
+
+
+class Policies:
+    def __init__(self, db: Database, bus: Bus) -> None:
+        self._db = db
+        self._bus = bus
+        self._policy: Policy | None = None
+        # Without it, a slow read could replace the result of a later one.
+        self._reading = asyncio.Lock()
+
+    async def current(self) -> Policy:
+        return self._policy or await self.refresh()
+
+    async def refresh(self) -> Policy:
+        async with self._reading:
+            bans = {ban.hash: ban.terms for ban in await bans_in_force(self._db)}
+            self._policy = Policy(await _read_overrides(self._db), bans)
+            return self._policy
+
+    @asynccontextmanager
+    async def kept_fresh(self) -> AsyncIterator[None]:
+        async def follow(changed: asyncio.Event) -> None:
+            while True:
+                changed.clear()
+                wait = REFRESH_SECONDS
+                try:
+                    await self.refresh()
+                except Exception as error:  # The last policy read stays in force.
+                    report_failure("reading the policy", error)
+                    wait = 1
+                await wait_for_any(changed, seconds=wait)
+
+        async with self._bus.nudges(POLICY_CHANGED) as changed, in_background(follow(changed)):
+            yield
+
+    @asynccontextmanager
+    async def changing(self) -> AsyncIterator[Transaction]:
+        """One admin at a time. Afterwards this replica knows, and the others are about to."""
+        async with self._db.begin() as tx:
+            await tx.execute(select(func.pg_advisory_xact_lock(*_EDIT_LOCK)))
+            yield tx
+        await self._bus.nudge(POLICY_CHANGED)
+        await self.refresh()
+
+    async def edit(self, step: Callable[[Overrides], Overrides]) -> Policy:
+        async with self.changing() as tx:
+            old = await _read_overrides(tx)
+            new = step(old)
+            before = old.to_wire()
+            for name, value in new.to_wire().items():
+                if value != before[name]:
+                    await tx.execute(_SAVE, {"name": name, "value": value})
+                    await record_change(tx, name, before[name], value)
+        return Policy(new)
+
+
+async def _read_overrides(db: Database | Transaction) -> Overrides:
+    readable = {}
+    for name, value in await db.execute(select(overrides.c.name, overrides.c.value)):
+        try:
+            Overrides.model_validate({name: value})
+        except ValidationError:
+            log.warning("a stored setting is unreadable, and its defaults apply", setting=name)
+        else:
+            readable[name] = value
+    return Overrides.model_validate(readable)
+
+
+_SAVE = insert(overrides).on_conflict_do_update(
+    index_elements=[overrides.c.name], set_={"value": insert(overrides).excluded.value}
+)

@@ -1,0 +1,50 @@
+"""Storing what the USAGE stream says, once, however often it says it."""
+
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy.dialects.postgresql import insert
+
+from paceline_contracts.usage import CallMade, UsageEvent, WorkEnded
+from paceline_quota import analytics
+from paceline_quota.budgets import add_spend
+from paceline_quota.exporting import queue_export
+from paceline_quota.premium import settle_use
+from paceline_quota.settings import QuotaSettings
+from paceline_runtime.logs import log
+from paceline_store.database import Database
+from paceline_store.quota_tables import usage
+
+_STORE = insert(usage).on_conflict_do_nothing().returning(usage.c.id)
+_CLOCK_SKEW = timedelta(days=1)
+
+
+async def on_call_made(db: Database, settings: QuotaSettings, call: CallMade) -> None:
+    if _out_of_time(call, settings):
+        return
+    async with db.begin() as tx:
+        if not (await tx.execute(_STORE, call.model_dump())).first():
+            return
+        # The end of the work says so too, but a block can finish after its plan has failed.
+        if call.by_premium_model and call.kept:
+            await settle_use(tx, call.admission_id, used_by=call.work_id)
+        if settings.posthog_key:
+            await queue_export(tx, call.id, analytics.generation_event(call))
+        await add_spend(tx, call)
+
+
+async def on_work_ended(db: Database, settings: QuotaSettings, work: WorkEnded) -> None:
+    if _out_of_time(work, settings):
+        return
+    async with db.begin() as tx:
+        await settle_use(tx, work.id, used_by=work.work_id if work.premium_used else None)
+        if settings.posthog_key and (event := analytics.work_event(work)):
+            await queue_export(tx, work.id, event)
+
+
+def _out_of_time(event: UsageEvent, settings: QuotaSettings) -> bool:
+    """Its row may have been pruned, and then nothing would show that it was seen before."""
+    now = datetime.now(UTC)
+    if now - timedelta(days=settings.usage_days) < event.at < now + _CLOCK_SKEW:
+        return False
+    log.warning("a usage event from outside the period kept was dropped", event_id=event.id)
+    return True

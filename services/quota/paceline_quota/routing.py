@@ -1,0 +1,89 @@
+"""Which model serves a request. The table is code, so no admin's slip can remove a fallback."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from enum import StrEnum
+
+from paceline_contracts.admin import Model
+from paceline_contracts.models import RequestType, Route, constant_case
+from paceline_contracts.quota import CHAT_KEY_SECONDS, JOB_KEY_SECONDS
+from paceline_quota.catalog import BUILT_IN, key_past_the_allowance
+from paceline_quota.policy import Policy
+
+
+class Category(StrEnum):
+    """Each has a premium allowance of its own."""
+
+    PLANS = "plans"
+    COACH = "coach"
+    OTHER = "other"
+
+
+@dataclass(frozen=True)
+class Rule:
+    default_type: RequestType
+    fallback_key: str | None
+    other_types: tuple[RequestType, ...] = ()
+    takes_model: bool = False
+    category: Category = Category.OTHER
+    # It has an answer that costs nothing, for when a budget is spent.
+    does_without_model: bool = False
+
+    @property
+    def fallback_model(self) -> str | None:
+        return BUILT_IN[self.fallback_key].model_id if self.fallback_key else None
+
+    @property
+    def key_lifetime(self) -> timedelta:
+        plans = self.category is Category.PLANS
+        return timedelta(seconds=JOB_KEY_SECONDS if plans else CHAT_KEY_SECONDS)
+
+    @property
+    def reservation_lifetime(self) -> timedelta:
+        """For work whose end is never heard of. A plan may first sit out a long backlog."""
+        return timedelta(hours=6) if self.category is Category.PLANS else timedelta(minutes=15)
+
+
+_CHAT_TYPES = (RequestType.SIMPLE, RequestType.CLASSIFICATION)
+_LITE = "GEMINI_FLASH_LITE"
+
+RULES = {
+    Route.COACH: Rule(RequestType.COMPLEX, "GEMINI_FLASH", category=Category.COACH),
+    Route.PLAN: Rule(RequestType.COMPLEX, "GPT_5_4_NANO", category=Category.PLANS),
+    Route.ADAPTATION: Rule(RequestType.COMPLEX, "GPT_5_4_NANO", category=Category.PLANS),
+    Route.WORKOUT: Rule(RequestType.WORKOUT_GENERATION, _LITE, takes_model=True),
+    Route.SUGGESTION: Rule(RequestType.SMART_SUGGESTION, _LITE, takes_model=True),
+    Route.READINESS: Rule(RequestType.SIMPLE, _LITE, does_without_model=True),
+    Route.HISTORY_BATCH: Rule(RequestType.BATCH_PROCESSING, None, takes_model=True),
+    Route.HISTORY_CONSOLIDATE: Rule(RequestType.MODERATE, None, takes_model=True),
+    Route.CHAT: Rule(RequestType.MODERATE, None, _CHAT_TYPES),
+    Route.CHAT_V2: Rule(RequestType.MODERATE, None, _CHAT_TYPES, takes_model=True),
+}
+
+
+@dataclass(frozen=True)
+class Choice:
+    request_type: RequestType
+    model: Model
+
+
+def choose(
+    policy: Policy, rule: Rule, asked_type: str | None, asked_model: str | None, *, premium: bool
+) -> Choice:
+    """`premium` says whether the user has allowance left."""
+    asked_type = constant_case(asked_type or "")
+    request_type = next(
+        (each for each in rule.other_types if each == asked_type), rule.default_type
+    )
+    standard = key_past_the_allowance(request_type)
+    in_order = (
+        policy.model_named(asked_model or "") if rule.takes_model and not asked_type else None,
+        policy.model_for(request_type),
+        policy.catalog[standard],
+        # An operator may have made even that one premium.
+        BUILT_IN[standard],
+    )
+    return Choice(
+        request_type,
+        next(model for model in in_order if model and (premium or not model.requires_quota)),
+    )

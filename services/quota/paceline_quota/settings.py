@@ -1,0 +1,21 @@
+"""The quota service's own settings. What an admin changes at run time is the policy."""
+
+from typing import Annotated
+
+from pydantic import Field, SecretStr, field_validator
+
+from paceline_runtime.settings import check_url
+from paceline_store.database import StoreSettings
+
+
+class QuotaSettings(StoreSettings):
+    posthog_key: SecretStr | None = None
+    posthog_host: str = "https://us.i.posthog.com"
+    # No shorter than a budget's month: an event that is too old to keep counts against none.
+    usage_days: Annotated[int, Field(ge=32, le=36_500)] = 90
+
+    @field_validator("posthog_host")
+    @classmethod
+    def _web_url(cls, url: str) -> str:
+        check_url(url, "https", "http")
+        return url.rstrip("/")
