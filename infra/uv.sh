@@ -5,6 +5,9 @@ set -eu
 UV_VERSION=0.13.15
 tools="$(cd "$(dirname "$0")/.." && pwd)/.tools"
 
+# pip and apt trust the system's certificates, as behind a company's proxy. So should uv.
+export UV_SYSTEM_CERTS="${UV_SYSTEM_CERTS:-true}"
+
 works() { "$@" >/dev/null 2>&1; }
 
 # --target changes nothing in the system's Python, so an externally managed pip allows it.

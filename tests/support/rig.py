@@ -10,7 +10,7 @@ import nats
 
 from paceline_contracts.identity import hash_of_user
 from paceline_simulator.control import SimulatorControl
-from paceline_stack import Stack
+from paceline_stack import SERVICES, Stack
 from tests.support.api import Runner
 from tests.support.waiting import until
 
@@ -35,9 +35,11 @@ class Rig:
 
     async def usage_of(self, runner):
         """The stored usage events of a user, oldest first, once no more are on their way."""
-        await self.until_sql("SELECT count(*) = 0 FROM unreported_calls")
-        await self.until_drained("USAGE")
         user_hash = hash_of_user(runner.id.encode())
+        await self.until_sql(
+            "SELECT count(*) = 0 FROM unreported_calls WHERE usage ->> 'userHash' = $1", user_hash
+        )
+        await self.until_drained("USAGE")
         return await self.sql("SELECT * FROM usage WHERE user_hash = $1 ORDER BY at", user_hash)
 
     async def calls(self):
@@ -83,6 +85,20 @@ class Rig:
             state = (await jetstream.stream_info(stream)).state
             sequences = range(state.first_seq, state.last_seq + 1) if state.messages else ()
             return [await jetstream.get_msg(stream, sequence) for sequence in sequences]
+
+    async def everything_kept(self):
+        """The text of each place that must never hold what a runner said."""
+        replicas = [each for name in SERVICES for each in self.stack.replicas(name)]
+        metrics = [await self.session.get(f"{each.metrics_url}/metrics") for each in replicas]
+        async with self.nats() as client:
+            streams = [each.config for each in await client.jetstream().streams_info()]
+        on_file = [each.name for each in streams if each.storage == "file"]
+        return {
+            "logs": self.stack.logs(),
+            "metrics": "".join([await each.text() for each in metrics]),
+            "streams": str([await self.messages(name) for name in on_file]),
+            "usage": str(await self.sql("SELECT * FROM usage")),
+        }
 
     async def until_drained(self, stream):
         """Wait until every message has left the outbox and been acked."""

@@ -68,8 +68,6 @@ def _advice(error: errors.PacelineError) -> str:
             return "Check --url or PACELINE_URL."
         case errors.QuotaExceeded(retry_after=float(seconds)):
             return f"Try again in {seconds // 60 + 1:.0f} min."
-        case errors.PlanFailed():
-            return "Asking again within an hour pays only for the missing weeks."
         case errors.NotFound() | errors.JobDeleted():
             return "Run the command again to start a new job."
         case _:

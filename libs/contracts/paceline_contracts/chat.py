@@ -6,21 +6,13 @@ from typing import Annotated, Literal, Self
 from pydantic import ConfigDict, Field, StringConstraints, field_validator, model_validator
 
 from paceline_contracts.asking import Language, ModelWish, Question, TrainingData
+from paceline_contracts.models import RequestType
 from paceline_contracts.wire import ANY_SPELLING, Wire
 from paceline_training.coaching.ask import Ask, BadAnswer
 from paceline_training.coaching.conversation import MAX_TOKENS, coach_ask
 
 MAX_SYSTEM_PROMPT_CHARS = 50_000
 CLASSIFICATION_MAX_TOKENS = 32
-REQUEST_TYPES = (
-    "SIMPLE",
-    "MODERATE",
-    "COMPLEX",
-    "WORKOUT_GENERATION",
-    "BATCH_PROCESSING",
-    "SMART_SUGGESTION",
-    "CLASSIFICATION",
-)
 
 
 class ChatFrame(Wire):
@@ -54,7 +46,11 @@ class PromptRequest(_NamedWish):
     stream: bool = Field(default=True, strict=True)
 
     def ask(self, now: datetime) -> Ask:
-        cap = CLASSIFICATION_MAX_TOKENS if self.request_type == "CLASSIFICATION" else MAX_TOKENS
+        cap = (
+            CLASSIFICATION_MAX_TOKENS
+            if self.request_type == RequestType.CLASSIFICATION
+            else MAX_TOKENS
+        )
         return Ask(system=self.system_prompt, user=self.prompt, max_tokens=cap)
 
     def answer(self, text: str) -> ChatResponse:
@@ -74,8 +70,8 @@ class ChatV2Request(_NamedWish):
     @field_validator("request_type")
     @classmethod
     def _known_type(cls, name: str | None) -> str | None:
-        if name and name not in REQUEST_TYPES:
-            raise ValueError(f"must be one of {', '.join(REQUEST_TYPES)}")
+        if name and name not in RequestType.__members__:
+            raise ValueError(f"must be one of {', '.join(RequestType)}")
         return name
 
     def ask(self, now: datetime) -> Ask:

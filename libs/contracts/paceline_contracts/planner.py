@@ -12,14 +12,16 @@ from paceline_contracts.wire import Wire
 class JobKey(Wire):
     user_hash: Hash
     job_id: UUID
+    # The job stands for one open HTTP request. Deleting it, not reading it, delivers its plan.
+    synchronous: bool = False
 
 
 class AcceptJob(Wire):
     key: JobKey
     request: PlanRequest
     admission: Admission
-    # The job stands for one open HTTP request, and nobody can come back for it by its id.
-    synchronous: bool = False
+    # For a synchronous job, how long its request will wait.
+    wait_seconds: float | None = None
 
 
 class JobRead(Wire):

@@ -15,6 +15,8 @@ from paceline_runtime.health import Ready, serving_health
 from paceline_runtime.logs import configure_logs, log
 from paceline_runtime.settings import ServiceSettings
 
+CANCEL_AGAIN_SECONDS = 1
+
 Result = TypeVar("Result")
 Chore = Callable[[], Awaitable[object]]
 
@@ -50,8 +52,9 @@ async def in_background(work: Coroutine[Any, Any, Result]) -> AsyncIterator[asyn
     try:
         yield task
     finally:
-        task.cancel()
-        await asyncio.wait([task])
+        # A cancellation can be swallowed, as by Python 3.11's `wait_for`, so it is repeated.
+        while task.cancel():
+            await asyncio.wait([task], timeout=CANCEL_AGAIN_SECONDS)
 
 
 async def wait_for_any(*events: asyncio.Event, seconds: float | None = None) -> None:

@@ -90,12 +90,9 @@ async def generate_plan(request: web.Request) -> web.Response:
         case JobFailed():
             raise refused(500, job.message)
         case JobComplete():
-            answer = json_answer(PlanResult(plan=job.plan, metadata=job.metadata))
-            await answer.prepare(request)
-            await answer.write_eof()
-            # A client that hangs up on the last byte must not cancel the erasure.
-            await asyncio.shield(_erase(gateway, key))
-            return answer
+            # First, so that a client that has the plan and asks again is sure to get a new one.
+            await _erase(gateway, key)
+            return json_answer(PlanResult(plan=job.plan, metadata=job.metadata))
 
 
 async def _erase(gateway: Gateway, key: JobKey) -> None:
@@ -104,16 +101,18 @@ async def _erase(gateway: Gateway, key: JobKey) -> None:
 
 
 async def _accept(request: web.Request, job_id: UUID, *, synchronous: bool) -> JobKey:
-    plan = await read_body(request, PlanRequest)
-    key = JobKey(user_hash=caller_of(request).user_hash, job_id=job_id)
-    async with admitting(
-        request, Route.PLAN, key=None if synchronous else job_id.bytes
-    ) as admitted:
+    gateway, plan = request.app[GATEWAY], await read_body(request, PlanRequest)
+    key = JobKey(user_hash=caller_of(request).user_hash, job_id=job_id, synchronous=synchronous)
+    once_for = None if synchronous else job_id.bytes
+    async with admitting(request, Route.PLAN, key=once_for) as admitted:
         assert admitted.admission
         order = AcceptJob(
-            key=key, request=plan, admission=admitted.admission, synchronous=synchronous
+            key=key,
+            request=plan,
+            admission=admitted.admission,
+            wait_seconds=gateway.settings.sync_timeout_seconds if synchronous else None,
         )
-        await request.app[GATEWAY].bus.ask(ACCEPT_JOB, order)
+        await gateway.bus.ask(ACCEPT_JOB, order)
     return key
 
 

@@ -3,7 +3,7 @@
 Every function here runs under its user's lock.
 """
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from uuid import UUID, uuid4
 
 from sqlalchemy import case, delete, exists, insert, select, update
@@ -25,19 +25,25 @@ _IS_HELD = exists().where(jobs.c.generation_id == generations.c.id, jobs.c.state
 
 
 async def join_or_start(
-    tx: Transaction, order: AcceptJob, goal: Goal
+    tx: Transaction, order: AcceptJob, now: datetime
 ) -> tuple[UUID, GenerationState]:
     """The generation that a new job is to hold: running or completed, never anything else."""
+    goal = rules.goal_of(order.request, now)
     skeleton = build_skeleton(goal)
     fingerprint = rules.fingerprint_of(goal, skeleton)
     found = await tx.execute(
-        select(generations.c.id, _HOUR_IS_OVER.label("too_old")).where(
-            generations.c.user_hash == order.key.user_hash,
-            generations.c.fingerprint == fingerprint,
-            generations.c.is_open,
+        select(generations.c.id, generations.c.fingerprint, _HOUR_IS_OVER.label("too_old")).where(
+            generations.c.user_hash == order.key.user_hash, generations.c.is_open
         )
     )
-    if same := found.one_or_none():
+    open_ones = {each.fingerprint: each for each in found}
+    same = open_ones.get(fingerprint)
+    if open_ones and not same and order.request.start_date is None:
+        # With no start date, the same request made before midnight began a day earlier.
+        earlier = rules.goal_of(order.request, now - timedelta(days=1))
+        if earlier.weeks == goal.weeks:
+            same = open_ones.get(rules.fingerprint_of(earlier, build_skeleton(earlier)))
+    if same:
         if not same.too_old and (state := await _join(tx, same.id, order)):
             return same.id, state
         await tx.execute(update(generations).filter_by(id=same.id).values(is_open=False))
@@ -126,7 +132,8 @@ async def let_go(tx: Transaction, generation_id: UUID, user_hash: str) -> None:
         return
     if state == GenerationState.RUNNING:
         await stop_generation(tx, generation_id, GenerationState.CANCELLED)
-    if state != GenerationState.COMPLETED:
+        # Not so after a failure: the client deletes that job only to ask again, and will
+        # want the weeks that are on their way.
         await _call_off_blocks(tx, generation_id)
         await release_blocks(tx, user_hash)
     await erase_if_unwanted(tx, generation_id)

@@ -1,6 +1,6 @@
 """A job is a client's handle on a generation: taking one, reading it and giving it back."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
@@ -45,8 +45,10 @@ async def accept_job(db: Database, order: AcceptJob) -> Nothing:
 
 async def _add_job(tx: Transaction, order: AcceptJob, now: datetime) -> None:
     key = order.key
-    generation_id, state = await join_or_start(tx, order, rules.goal_of(order.request, now))
-    lifetime = rules.SYNCHRONOUS_JOB_LIFETIME if order.synchronous else rules.JOB_LIFETIME
+    generation_id, state = await join_or_start(tx, order, now)
+    lifetime = rules.JOB_LIFETIME
+    if order.wait_seconds:
+        lifetime = timedelta(seconds=order.wait_seconds) + rules.SYNCHRONOUS_JOB_LIFETIME
     await tx.execute(
         insert(jobs).values(
             user_hash=key.user_hash,
@@ -71,7 +73,8 @@ async def read_job(db: Database, key: JobKey) -> JobRead:
         return JobRead(job=JobFailed(message=job.failure))
     if job.result is None:
         return JobRead(job=JobRunning(progress=_progress(job)))
-    if job.delivered_at is None:
+    # This reply may come too late, and a synchronous caller could not come back for the plan.
+    if job.delivered_at is None and not key.synchronous:
         await _seal(db, job.generation_id)
     return JobRead(job=JobComplete.model_validate(job.result))
 
@@ -88,11 +91,13 @@ async def delete_job(db: Database, key: JobKey) -> Nothing:
         )
         tx.nudge(nudges.ended(key.user_hash))
         if job.generation_id:
+            if key.synchronous:
+                await _seal(tx, job.generation_id)
             await let_go(tx, job.generation_id, key.user_hash)
     return Nothing()
 
 
-async def _seal(db: Database, generation_id: UUID) -> None:
+async def _seal(db: Database | Transaction, generation_id: UUID) -> None:
     """The plan is going out, so whoever asks for it again wants a new one."""
     await db.execute(
         update(generations)

@@ -1,6 +1,7 @@
 """What an app can count on from the job routes."""
 
 import asyncio
+from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 
 from paceline_simulator.control import Fault
@@ -185,3 +186,15 @@ async def test_with_no_provider_the_built_in_coach_writes_and_says_so(new_rig):
 
     assert result["metadata"]["modelUsed"] == "builtin/rules"
     assert len(result["plan"]["weeks"]) == 16
+
+
+async def test_a_request_with_no_start_date_joins_its_work_from_before_midnight(rig, runner):
+    now = datetime.now(UTC)
+    race = (now + timedelta(days=31)).isoformat()
+    yesterday = (now - timedelta(days=1)).isoformat()
+    await rig.sim.script(Fault("hang"))
+
+    first = await runner.start(startDate=yesterday, targetDate=race)
+    retry = await runner.start(startDate=None, targetDate=race)
+
+    assert await rig.generation_of(retry) == await rig.generation_of(first)

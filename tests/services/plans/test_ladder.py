@@ -132,6 +132,19 @@ async def test_after_a_failure_a_new_key_pays_only_for_the_missing_weeks(rig, ru
     assert (await failed.outcome())["status"] == "failed"
 
 
+async def test_deleting_a_failed_job_lets_its_blocks_in_flight_finish(rig, runner):
+    await rig.sim.script(Fault("hang", week=1), Fault("http_error", week=5, times=4))
+    failed = await runner.start(weeks=8)
+    assert (await failed.outcome())["status"] == "failed"
+
+    await failed.delete()
+    await rig.until_drained("USAGE")
+    await rig.sim.release()
+
+    await (await runner.start(weeks=8)).plan()
+    assert (await rig.weeks_asked()).count([1, 2, 3, 4]) == 1
+
+
 async def test_a_silent_model_is_cut_off_and_the_built_in_coach_steps_in_only_if_told_to(new_rig):
     rig = await new_rig(
         env={"PACELINE_CALL_TIMEOUT_SECONDS": "1", "PACELINE_BUILTIN_FALLBACK": "true"}

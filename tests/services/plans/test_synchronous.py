@@ -2,6 +2,8 @@
 
 import asyncio
 
+from paceline_contracts.identity import hash_of_user
+from paceline_contracts.planner import READ_JOB, JobKey
 from paceline_simulator.control import Fault
 from tests.support.api import SYNCHRONOUS, plan_request
 
@@ -56,6 +58,19 @@ async def test_after_the_504_the_work_goes_on(new_rig):
     await rig.until_calls(1, "hanging")
     await rig.sim.release()
     await rig.until_sql("SELECT state = 'completed' FROM generations")
+
+    assert (await generate(runner)).status == 200
+    assert len(await rig.calls()) == 1
+
+
+async def test_a_plan_that_never_reached_the_gateway_is_not_taken_for_delivered(rig, runner):
+    job = await runner.start()
+    await rig.until_sql(
+        "SELECT state = 'completed' FROM generations WHERE id = $1", await rig.generation_of(job)
+    )
+    key = JobKey(user_hash=hash_of_user(runner.id.encode()), job_id=job.id, synchronous=True)
+    async with rig.nats() as client:
+        assert b'"complete"' in (await client.request(READ_JOB.subject, key.to_json(), 10)).data
 
     assert (await generate(runner)).status == 200
     assert len(await rig.calls()) == 1

@@ -1,0 +1,120 @@
+"""The premium allowance and the dollar budgets, judged by what the simulator was asked."""
+
+import asyncio
+from collections import Counter
+from datetime import UTC, datetime
+
+import pytest
+
+from paceline_contracts.identity import hash_of_user
+from paceline_simulator.control import Fault
+from tests.support.api import new_address, plan_request
+
+PRO = "google/gemini-3-pro-preview"
+FLASH = "google/gemini-2.5-flash"
+NANO = "openai/gpt-5.4-nano"
+
+
+@pytest.fixture
+def next_model(rig, runner):
+    """Makes a plan, and says which model was asked for it."""
+
+    async def make_plan(**fields):
+        await rig.until_drained("USAGE")
+        await (await runner.start(**fields)).plan()
+        return (await rig.calls())[-1].model
+
+    return make_plan
+
+
+async def allow(rig, uses):
+    await rig.admin("PUT", "/config/budgets", {"premiumUses": uses})
+
+
+async def test_a_burst_of_plans_gets_twenty_premium_uses_and_no_more(rig, runner):
+    jobs = await asyncio.gather(*(runner.start(targetTimeSeconds=6000 + n) for n in range(26)))
+    await asyncio.gather(*(job.plan() for job in jobs))
+
+    models = Counter(tuple(call.models) for call in await rig.calls())
+    assert models == {(PRO, NANO): 20, (FLASH, NANO): 6}
+
+
+async def test_a_plan_is_one_use_however_many_calls_jobs_and_tries_it_takes(
+    rig, runner, next_model
+):
+    await allow(rig, 2)
+    await rig.sim.script(Fault("http_error", week=5, times=4))
+    assert (await (await runner.start(weeks=8)).outcome())["status"] == "failed"
+    await rig.sim.script(Fault("hang"))
+    revived = await runner.start(weeks=8)
+    await rig.until_calls(1, "hanging")
+    await allow(rig, 3)
+    await runner.start(weeks=8)  # A double tap, with room to reserve a use of its own.
+    await allow(rig, 2)
+    await rig.sim.release()
+    await revived.plan()
+
+    assert [await next_model(), await next_model()] == [PRO, FLASH]
+
+
+@pytest.mark.parametrize("fault", [Fault("primary_down"), Fault("not_json")])
+async def test_a_plan_that_the_fallback_wrote_uses_nothing(rig, next_model, fault):
+    await allow(rig, 1)
+    await rig.sim.script(fault)
+    await next_model()
+
+    assert [await next_model(), await next_model()] == [PRO, FLASH]
+
+
+async def test_a_refused_failed_or_cancelled_plan_gives_its_use_back(rig, runner, next_model):
+    await allow(rig, 1)
+    await runner.post_job(plan_request(startDate="2020-01-01", targetDate="2020-06-01"))
+    await rig.sim.script(Fault("http_error", status=401), Fault("hang"))
+    await (await runner.start(weeks=4, language="fr")).outcome()
+    await rig.until_drained("USAGE")
+    cancelled = await runner.start(language="de")
+    await rig.until_calls(1, "hanging")
+    await cancelled.delete()
+
+    await next_model()
+
+    assert [call.model for call in await rig.calls()] == [PRO] * 3
+
+
+async def test_the_allowance_starts_afresh_each_month(rig, runner, next_model):
+    await allow(rig, 1)
+    await next_model()
+
+    await rig.sql(
+        "UPDATE admissions SET counted_at = date_trunc('month', now(), 'UTC') - interval '1 s'"
+        " WHERE user_hash = $1",
+        hash_of_user(runner.id.encode()),
+    )
+
+    assert [await next_model(), await next_model()] == [PRO, FLASH]
+
+
+async def test_past_a_budget_new_work_is_refused_and_accepted_work_finishes(rig, runner):
+    other = rig.runner(ip=new_address())
+    await rig.admin("PUT", "/config/budgets", {"userMonthlyUsd": 0.0001})
+    await rig.sim.script(Fault("hang", week=5))
+    accepted = await runner.start(weeks=24)
+    await accepted.until_weeks(20)
+    await rig.until_sql(
+        "SELECT count(*) FROM spend WHERE spender = $1", hash_of_user(runner.id.encode())
+    )
+
+    refusal = await runner.post_job(plan_request())
+    assert (refusal.status, refusal.json["restrictedBy"]) == (429, "user_budget")
+    renewal = datetime.fromtimestamp(int(refusal.headers["X-RateLimit-Reset"]), UTC)
+    assert (renewal.day, renewal.hour, renewal > datetime.now(UTC)) == (1, 0, True)
+    assert (await runner.post_job(plan_request(weeks=24), accepted.id)).status == 202
+    assert (await runner.send("GET", "/api/stats")).json["requestsRemaining"] == 98
+    await other.start()
+
+    await rig.admin("PUT", "/config/budgets", {"userMonthlyUsd": 0, "serviceDailyUsd": 0.0001})
+    refusal = await rig.runner(ip=new_address()).post_job(plan_request())
+    assert (refusal.status, refusal.json["restrictedBy"]) == (429, "service_budget")
+    assert int(refusal.headers["Retry-After"]) <= 24 * 3600
+    await rig.sim.release()
+    await accepted.plan()
