@@ -69,6 +69,38 @@ def test_the_race_is_printed_at_the_end_of_its_week(show):
     assert printed.index("Jog") < printed.index("Race day")
 
 
+def with_everything(units):
+    content = result()
+    plan, [workout] = content["plan"], content["plan"]["weeks"][0]["workouts"]
+    workout["steps"][2] |= {"distance": 230, "byTime": True}
+    plan["weeks"][0]["workouts"] = [
+        workout | {"name": "Later", "date": "2027-01-10"},
+        workout | {"name": "Sooner", "date": "2027-01-05"},
+    ]
+    plan["paces"] = {"easy": {"minSecondsPerKm": 340, "maxSecondsPerKm": 380}}
+    plan["warnings"] = [{"code": "injury", "message": UNRULY}]
+    plan |= {"predictedTimeSeconds": 6362, "units": units}
+    return content
+
+
+def test_dates_paces_and_warnings_are_shown(show):
+    printed = show(with_everything("km"), COLUMNS="100").stdout
+    lines = [" ".join(line.split()) for line in printed.splitlines()]
+
+    assert printed.index("Tue 05 Jan  Sooner") < printed.index("Sun 10 Jan  Later")
+    assert "with 90 s recovery" in printed
+    assert {"easy 5:40 to 6:20/km", "Predicted race time: 1:46:02"} <= set(lines)
+    assert "- [bold red]Go[/] :smile: on]0;title now please" in lines
+
+
+def test_a_plan_in_miles_is_shown_in_miles(show):
+    printed = " ".join(show(with_everything("mi")).stdout.split())
+
+    assert "Sooner 5.9 mi 1 h 05 7:15/mi" in printed
+    assert "1.2 mi warm-up, 5 x 800 m at 7:15/mi" in printed
+    assert "km" not in printed
+
+
 def test_details_add_the_words(show):
     assert "About Track repeats" not in show(result()).stdout
     assert "About Track repeats" in show(result(), "--details").stdout

@@ -11,6 +11,7 @@ from paceline_cli.goal_options import build_request
 
 TODAY = date(2027, 1, 13)
 TYPED = ["race", "race_date", "start", "level", "language", "days", "on", "volume", "pace", "time"]
+TYPED += ["recent", "longest", "long_run", "max_minutes", "distance", "units"]
 
 
 def wire(**typed):
@@ -31,6 +32,11 @@ def test_every_field_has_an_option():
         pace="5:30/km",
         time="1h45",
         injury=" sore knee ",
+        recent="10K in 48:30",
+        longest="10 mi",
+        long_run="Saturday",
+        max_minutes="Tue=45",
+        units="Miles",
     ) == {
         "raceType": "half_marathon",
         "targetDate": "2027-05-23",
@@ -43,7 +49,18 @@ def test_every_field_has_an_option():
         "avgPace": 5.5,
         "targetTimeSeconds": 6300,
         "injury": "sore knee",
+        "recentRace": {"distanceMeters": 10_000, "timeSeconds": 2910},
+        "longestRecentRunKm": 16.093,
+        "longRunDay": 7,
+        "maxMinutesByDay": {"3": 45},
+        "units": "mi",
     }
+
+
+def test_an_ultras_distance_settles_the_unit_of_its_time():
+    request = wire(race="ultra", distance="100 miles", time="26:00")
+
+    assert (request["raceDistanceKm"], request["targetTimeSeconds"]) == (160.934, 26 * 3600)
 
 
 @pytest.mark.parametrize(
@@ -76,6 +93,16 @@ def test_every_field_has_an_option():
         ("time", "targetTimeSeconds", 7200, ["2", "2h", "2:00", "2 hours", "7200", "7200s"]),
         ("time", "targetTimeSeconds", 6330, ["1h45m30s", "1:45:30", "105:30"]),
         ("volume", "currentWeeklyVolumeKm", 32.5, ["32.5", "32,5 km", "32.5km/week"]),
+        ("recent", "recentRace", {"distanceMeters": 10_000, "timeSeconds": 3900},
+         ["10k 1:05", "10 km 1h 05", "10000m in 65:00", "10K=1:05:00", "10k, 65 min", "10k: 1h05",
+          "10 65", "10000 3900"]),
+        ("recent", "recentRace", {"distanceMeters": 21_100, "timeSeconds": 6720},
+         ["half 1:52", "Half Marathon in 1h52", "21,1 km 1:52:00", "half-marathon@112"]),
+        ("max_minutes", "maxMinutesByDay", {"3": 45, "5": 90},
+         ["tue=45,thu=90", "Tue 45 min, Thu 1h30", "tue:45 thu:1:30", "tuesday=45m; thu = 1.5 h",
+          "tue 45 and thu 1 hour 30"]),
+        ("max_minutes", "maxMinutesByDay", {"2": 60, "3": 60, "4": 60},
+         ["mon-wed=1h", "mon,tue,wed 60", "mon 60 tue 60 wed 60"]),
         ("language", "language", "fr", ["FR", "French", "français", "fr_CA"]),
     ],
 )  # fmt: skip
@@ -122,6 +149,18 @@ def test_weeks_are_counted_back_from_the_race():
         ({"pace": "1:30"}, "--pace", "between 2:30 and 15:00"),
         ({"time": "20:00"}, "--time", "not a likely time"),
         ({"time": "1.45"}, "--time", "like 1:45"),
+        ({"recent": "48:30"}, "--recent", "like '10k 48:30'"),
+        ({"recent": "10k 24:00"}, "--recent", "world record"),
+        ({"recent": "400m 60s"}, "--recent", "1 to 50 km"),
+        ({"longest": "far"}, "--longest", "like 15"),
+        ({"long_run": "sun", "on": "tue,sat"}, "--long-run", "one of the days"),
+        ({"long_run": "sat,sun"}, "--long-run", "one day"),
+        ({"max_minutes": "45"}, "--max-minutes", "like tue=45"),
+        ({"max_minutes": "tue=45,thu"}, "--max-minutes", "like tue=45"),
+        ({"max_minutes": "tue=5"}, "--max-minutes", "15 minutes"),
+        ({"distance": "80"}, "--distance", "ultra only"),
+        ({"distance": "30", "race": "ultra"}, "--distance", "over 42.2"),
+        ({"units": "yards"}, "--units", "km or mi"),
         ({"volume": "400"}, "--volume", "at most 250"),
         ({"injury": "x" * 5000}, "--injury", "at most"),
     ],

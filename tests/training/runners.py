@@ -1,21 +1,27 @@
 """Goals and drafts for the tests, by example and at random."""
 
-from collections.abc import Iterator
-from datetime import date, timedelta
+import json
+from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
-from paceline_training.answer import WeekDraft
+from paceline_contracts.plans import PlanRequest
+from paceline_planner.rules import goal_of
+from paceline_training.answer import Kind, WeekDraft
 from paceline_training.assemble import assemble_plan
 from paceline_training.brief import Brief, brief_for
+from paceline_training.check import Runner
 from paceline_training.coach import write_weeks
-from paceline_training.goal import Goal, Level, RaceType
-from paceline_training.plan import Plan, Step, StepType, Workout
+from paceline_training.goal import Goal, Level, RaceResult, RaceType
+from paceline_training.plan import Plan, Schedule, Week, Workout
+from paceline_training.reader import AnswerReader
 from paceline_training.skeleton import build_skeleton
+from paceline_training.weekdays import routine_of
 
 MONDAY = date(2027, 1, 4)
+NOW = datetime(2027, 1, 1, 10, tzinfo=UTC)
 
 
 def examples(count: int) -> settings:
@@ -49,7 +55,7 @@ def goal_for(
 
 
 def brief_of(goal: Goal, *week_numbers: int) -> Brief:
-    return brief_for(goal, build_skeleton(goal), week_numbers or range(1, goal.weeks + 1))
+    return brief_for(goal, build_skeleton(goal), week_numbers or goal.week_numbers)
 
 
 def plan_for(goal: Goal, *drafts: WeekDraft) -> Plan:
@@ -58,12 +64,54 @@ def plan_for(goal: Goal, *drafts: WeekDraft) -> Plan:
     return assemble_plan(goal, build_skeleton(goal), list(chosen.values()))
 
 
-def steps_as_run(workout: Workout) -> Iterator[Step]:
-    """Every repetition on its own, read as an app reads it."""
-    count = 1
-    for step in workout.steps:
-        count = count if step.type is StepType.RECOVERY else step.repetitions or 1
-        yield from [step] * count
+def runner_of(goal: Goal) -> Runner:
+    """All that the checker can be told."""
+    return Runner(
+        weekly_km=goal.current_weekly_km,
+        longest_run_km=goal.longest_run_km,
+        beginner=goal.level is Level.BEGINNER,
+        new_runner=goal.new_runner and not goal.restart,
+        start_date=goal.start_date,
+        race_date=goal.race_date,
+        weekdays=goal.preferred_days or routine_of(goal).weekdays,
+        max_minutes=goal.max_minutes,
+    )
+
+
+def drafts_from(goal: Goal, patterns: list[list[dict[str, Any]]], error: float) -> list[WeekDraft]:
+    """Sessions in turn from `patterns`; in two weeks of three, scaled to a nearly right sum."""
+    brief, answer = brief_of(goal), {}
+    for week in brief.weeks:
+        pattern = patterns[week.number % len(patterns)]
+        if week.number % 3:
+            # Swinging about the skeleton is what strains the rules that look across weeks.
+            off = error if week.number % 2 else 2 - error
+            first, *others = pattern[: max(week.runs, 1)]
+            long_km = min(off**3, 1) * week.long_run_km
+            scale = (off * week.km - long_km) / (sum(each["km"] for each in others) or 1)
+            pattern = [first | {"km": long_km}, *(s | {"km": s["km"] * scale} for s in others)]
+        answer[f"w{week.number}"] = pattern
+    return AnswerReader(brief).feed(json.dumps(answer))
+
+
+def requested(**fields: Any) -> Goal:
+    """The goal of a request in the wire format: by default a 16-week half from a Monday."""
+    usual = {
+        "raceType": "half_marathon",
+        "startDate": "2027-01-04",
+        "targetDate": "2027-04-25",
+        "fitnessLevel": "intermediate",
+        "language": "en",
+    }
+    return goal_of(PlanRequest.model_validate_json(json.dumps(usual | fields)), NOW)
+
+
+def runs_of(week: Week) -> list[Workout]:
+    return [workout for workout in week.workouts if not workout.is_race]
+
+
+def codes_of(plan: Schedule) -> set[str]:
+    return {warning.code for warning in plan.warnings}
 
 
 goals = st.builds(
@@ -79,4 +127,20 @@ goals = st.builds(
     easy_pace=st.none() | st.floats(2.5, 15),
     target_time_seconds=st.none() | st.integers(1, 30_000),
     injury=st.sampled_from([None, "sore knee"]),
+    recent_race=st.none()
+    | st.builds(RaceResult, metres=st.just(5000), seconds=st.floats(780, 3600)),
+    longest_run_km=st.none() | st.floats(0.1, 60),
+    long_run_day=st.none() | st.integers(1, 7),
+    max_minutes=st.just({}) | st.dictionaries(st.integers(1, 7), st.integers(15, 150)),
 )
+
+sessions = st.fixed_dictionaries(
+    {"t": st.sampled_from(Kind), "km": st.floats(0.05, 45) | st.floats()},
+    optional={
+        "r": st.integers(-1, 120),
+        "m": st.integers(0, 2000) | st.integers(0, 60_000),
+        "s": st.integers(0, 300) | st.integers(0, 15_000),
+    },
+)
+patterns = st.lists(st.lists(sessions, min_size=1, max_size=8), min_size=1, max_size=3)
+errors = st.floats(0.93, 1.07)

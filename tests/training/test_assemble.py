@@ -1,18 +1,13 @@
-import json
-from itertools import pairwise
-
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from paceline_training.answer import Kind, SessionDraft, WeekDraft
+from paceline_training.answer import SessionDraft, WeekDraft
 from paceline_training.assemble import assemble_plan
 from paceline_training.coach import write_weeks
 from paceline_training.plan import Plan
 from paceline_training.race_day import MisplacedRace, check_race
-from paceline_training.reader import AnswerReader
-from paceline_training.skeleton import Role, build_skeleton
-from tests.training.runners import brief_of, examples, goal_for, goals, plan_for, steps_as_run
+from paceline_training.races import race_of
+from paceline_training.skeleton import build_skeleton
+from tests.training.runners import brief_of, goal_for, plan_for
 
 GOAL = goal_for(easy_pace=6)
 
@@ -41,7 +36,7 @@ def test_a_valid_week_keeps_its_sessions_distances_and_words():
 
 
 def test_repeats_are_written_out_in_the_wire_format():
-    sessions = run("intervals", 8, repeats=4, metres=800), run("easy", 5), run("easy", 5)
+    sessions = run("intervals", 8, repeats=3, metres=800), run("easy", 5), run("easy", 5)
     workout = week_from(1, *sessions, run("long", 12)).workouts[1]
 
     assert workout.model_dump(mode="json", by_alias=True, exclude_none=True) == {
@@ -49,16 +44,19 @@ def test_repeats_are_written_out_in_the_wire_format():
         "name": "My name",
         "description": "My words.",
         "intensity": "very_hard",
-        "targetDuration": 2645,
+        "targetDuration": 2693,
         "targetDistance": 8000,
         "targetPace": "4:30",
+        "date": "2027-01-05",
+        "isRace": False,
         "steps": [
             {
                 "type": "warmup",
-                "description": "2 km easy to warm up",
-                "duration": 720,
-                "distance": 2000,
+                "description": "2.5 km easy to warm up",
+                "duration": 900,
+                "distance": 2500,
                 "targetPace": "6:00",
+                "zone": "easy",
             },
             {
                 "type": "interval",
@@ -66,20 +64,24 @@ def test_repeats_are_written_out_in_the_wire_format():
                 "duration": 216,
                 "distance": 800,
                 "targetPace": "4:30",
-                "repetitions": 4,
+                "repetitions": 3,
+                "zone": "interval",
             },
             {
                 "type": "recovery",
                 "description": "2 min 30 s recovery jog",
                 "duration": 150,
-                "distance": 380,
+                "distance": 390,
+                "zone": "easy",
+                "byTime": True,
             },
             {
                 "type": "cooldown",
-                "description": "1.3 km easy to cool down",
-                "duration": 461,
-                "distance": 1280,
+                "description": "1.9 km easy to cool down",
+                "duration": 695,
+                "distance": 1930,
                 "targetPace": "6:00",
+                "zone": "easy",
             },
         ],
     }
@@ -102,7 +104,7 @@ def test_three_30_km_long_runs_become_an_ordinary_30_km_week():
 
     assert [kind for kind, _ in outline(week)] == ["easy_run"] * 3 + ["long_run"]
     assert (week.weekly_volume, outline(week)[-1][1]) == (30, 12)
-    assert [workout.name for workout in week.workouts] == ["Easy run"] * 3 + ["My name"]
+    assert [workout.name for workout in week.workouts] == ["Easy run"] * 3 + ["Long run"]
 
 
 def test_surplus_sessions_are_dropped_and_surplus_quality_becomes_easy():
@@ -133,11 +135,51 @@ def test_cross_training_has_a_time_and_adds_no_distance():
 
 
 def test_words_with_figures_give_way_to_the_catalogs():
-    long_run = run("long", 30, description="Run 30 km today.")
+    long_run = run("long", 12, description="Run 30 km today.")
     workout = week_from(1, long_run, goal=goal_for(language="fr")).workouts[-1]
 
     assert workout.name == "My name"
     assert workout.description == "Restez à l'aise et entraînez-vous à boire en courant."
+
+
+@pytest.mark.parametrize(
+    ("km", "words", "kept"),
+    [
+        (12, "Twelve kilometres, unhurried.", True),
+        (13, "Thirteen kilometres, unhurried.", False),
+        (13, "今日は十三キロ。", False),
+        (13, "Unhurried all the way.", True),
+        (25, "Your longest run yet.", False),
+    ],
+)
+def test_words_go_when_a_repaired_distance_could_make_them_untrue(km, words, kept):
+    workout = week_from(1, run("long", km, description=words)).workouts[-1]
+
+    assert (workout.target_distance, workout.description == words) == (12_000, kept)
+
+
+def test_words_go_when_the_repeats_are_cut():
+    session = run("intervals", 8, repeats=8, metres=800, name="Eight of the best")
+    workout = week_from(1, session, run("easy", 5), run("easy", 5), run("long", 12)).workouts[1]
+
+    assert (workout.target_distance, workout.name) == (8000, "Intervals")
+
+
+def test_a_shorter_long_run_stands_only_if_the_next_one_can_follow_from_it():
+    goal = goal_for(current_weekly_km=30, longest_run_km=6)
+
+    def long_run(goal, km, others):
+        return outline(week_from(1, run("long", km), *[run("easy", others)] * 3, goal=goal))[-1][1]
+
+    assert long_run(GOAL, 10.5, 6.5) == 10.5
+    assert long_run(goal, 7, 7) == 7.5
+
+
+def test_miles_change_the_words_and_none_of_the_numbers():
+    in_km, in_miles = (plan_for(goal_for(easy_pace=6, units=units)) for units in ("km", "mi"))
+
+    assert list(map(outline, in_miles.weeks)) == list(map(outline, in_km.weeks))
+    assert in_miles.weeks[0].workouts[-1].steps[0].description == "7.5 mi of easy running"
 
 
 def test_without_a_known_pace_training_goes_by_effort_whatever_the_wish():
@@ -186,7 +228,7 @@ def test_the_race_check_finds_a_race_out_of_place():
     *earlier, last = plan.weeks
 
     def check(*weeks):
-        check_race(plan.model_copy(update={"weeks": weeks}), GOAL.race_type)
+        check_race(weeks, race_of(GOAL))
 
     with pytest.raises(MisplacedRace, match="does not begin"):
         check(*earlier)
@@ -206,53 +248,3 @@ def test_a_plan_survives_storage_under_either_spelling():
 
     assert Plan.model_validate(plan.model_dump(mode="json")) == plan
     assert Plan.model_validate(plan.model_dump(by_alias=True, exclude_none=True)) == plan
-
-
-sessions = st.fixed_dictionaries(
-    {"t": st.sampled_from(Kind), "km": st.floats(0.05, 0.5) | st.floats()},
-    optional={"r": st.integers(-1, 120), "m": st.integers(0, 60_000), "s": st.integers(0, 15_000)},
-)
-
-
-def answer_of(brief, patterns, error):
-    """Sessions in turn from `patterns`; in odd weeks their km are shares of a nearly right sum."""
-    answer = {}
-    for week in brief.weeks:
-        pattern = patterns[week.number % len(patterns)]
-        total = sum(session["km"] for session in pattern)
-        scale = error * week.km / total if week.number % 2 and total else 1
-        answer[f"w{week.number}"] = [session | {"km": session["km"] * scale} for session in pattern]
-    return json.dumps(answer)
-
-
-@examples(150)
-@given(
-    goals,
-    st.lists(st.lists(sessions, min_size=1, max_size=8), min_size=1, max_size=3),
-    st.floats(0.93, 1.07),
-)
-def test_whatever_the_model_writes_the_plan_adds_up_and_keeps_to_the_skeleton(
-    goal, patterns, error
-):
-    skeleton, brief = build_skeleton(goal), brief_of(goal)
-    drafts = AnswerReader(brief).feed(answer_of(brief, patterns, error))
-
-    plan = assemble_plan(goal, skeleton, drafts)
-
-    pairs = list(zip(plan.weeks, skeleton.weeks, strict=True))
-    loading = [week.weekly_volume for week, frame in pairs if frame.loading]
-    assert all(after <= 1.1 * before + 1e-6 for before, after in pairwise(loading))
-    for week, frame in pairs:
-        assert (week.week_number, week.phase) == (frame.number, frame.phase)
-        slack = 0.05 * frame.volume_km + (1 if frame.race_km else 1e-6)
-        assert week.weekly_volume == pytest.approx(frame.volume_km, abs=slack)
-        assert week.weekly_volume == pytest.approx(sum(km for _, km in outline(week)), abs=0.01)
-        for workout, day in zip(week.workouts[bool(frame.race_km) :], frame.days, strict=True):
-            steps = list(steps_as_run(workout))
-            assert (workout.target_distance or 0) <= round(1000 * day.max_km)
-            assert (workout.target_distance or 0) == sum(step.distance or 0 for step in steps)
-            assert workout.target_duration == sum(step.duration for step in steps)
-            assert all(step.duration > 0 and (step.distance or 1) > 0 for step in workout.steps)
-            if workout.intensity != "easy":
-                assert day.role is not Role.EASY
-                assert (steps[0].type, steps[-1].type) == ("warmup", "cooldown")

@@ -16,6 +16,7 @@ def placeholders(texts):
 
 
 def sentences(plan):
+    yield from (warning.message for warning in plan.warnings)
     for week in plan.weeks:
         yield week.notes
         for workout in week.workouts:

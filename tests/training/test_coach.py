@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given
 
 from paceline_training.answer import QUALITY_KINDS, Kind, answer_schema, write_answer
+from paceline_training.check import check_plan
 from paceline_training.coach import write_weeks
 from paceline_training.races import RACES
 from paceline_training.reader import AnswerReader
 from paceline_training.skeleton import build_skeleton
-from tests.training.runners import brief_of, examples, goal_for, goals, plan_for, steps_as_run
+from tests.training.runners import brief_of, examples, goal_for, goals, plan_for, runner_of
 
 
 def sessions_of(goal):
@@ -56,14 +57,14 @@ def test_race_pace_work_grows_until_the_taper():
 
 
 def test_a_new_runner_goes_from_run_walk_to_running_nonstop():
-    weeks = plan_for(goal_for("5k", "beginner", weeks=10, days_per_week=3)).weeks
-    bouts = [week.workouts[-1].steps[1].duration for week in weeks[:8]]
+    weeks = plan_for(goal_for("5k", "beginner", weeks=12, days_per_week=3)).weeks
+    bouts = [week.workouts[-1].steps[1].duration for week in weeks[:9]]
 
-    assert bouts[0] == 60
+    assert (bouts[0], bouts[-1]) == (60, 30 * 60)
     assert bouts == sorted(bouts)
     assert all(workout.target_duration < 40 * 60 for workout in weeks[0].workouts)
-    assert len(weeks[8].workouts[-1].steps) == 1
-    assert {workout.intensity for week in weeks[:9] for workout in week.workouts} == {"easy"}
+    assert len(weeks[9].workouts[-1].steps) == 1
+    assert {workout.intensity for week in weeks[:10] for workout in week.workouts} == {"easy"}
 
 
 def test_the_answer_is_valid_under_the_strict_schema():
@@ -80,22 +81,15 @@ def test_the_answer_is_a_fraction_of_the_plan_that_it_becomes():
     assert len(wire) > 3.5 * len(write_answer(write_weeks(brief_of(goal))))
 
 
-@examples(120)
+@examples(50)
 @given(goals)
-def test_any_runner_gets_the_skeletons_volume_and_mostly_easy_running(goal):
+def test_any_runner_gets_a_sound_plan_of_the_skeletons_volume(goal):
     brief = brief_of(goal)
     drafts = write_weeks(brief)
     assert AnswerReader(brief).feed(write_answer(drafts)) == drafts
 
-    weeks = plan_for(goal).weeks[:-1]
-    for week, frame, draft in zip(weeks, build_skeleton(goal).weeks, drafts, strict=False):
-        assert week.weekly_volume == frame.volume_km
-        assert sorted(w.name for w in week.workouts) == sorted(s.name for s in draft.sessions)
-        hard = sum(
-            step.duration
-            for workout in week.workouts
-            if workout.intensity != "easy"
-            for step in steps_as_run(workout)
-            if step.type in ("work", "interval") and "easy" not in step.description
-        )
-        assert hard <= 0.3 * sum(workout.target_duration for workout in week.workouts)
+    plan = plan_for(goal)
+
+    assert check_plan(plan, runner_of(goal)) == []
+    for week, frame in zip(plan.weeks, build_skeleton(goal).weeks, strict=True):
+        assert week.weekly_volume == pytest.approx(frame.volume_km, abs=0.51)

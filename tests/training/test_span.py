@@ -36,7 +36,8 @@ def test_the_start_gives_way_when_the_count_leaves_race_day_outside_the_last_wee
 def test_a_distant_race_gets_the_last_24_weeks_from_the_same_weekday():
     span = plan_span(MONDAY, after(30 * 7 - 1), NOW)
 
-    assert (span.start_date, span.weeks) == (after(6 * 7), 24)
+    assert (span.start_date, span.weeks, span.starts_late) == (after(6 * 7), 24, True)
+    assert not plan_span(MONDAY, after(24 * 7 - 1), NOW).starts_late
 
 
 def test_a_start_in_the_past_still_counts():

@@ -14,7 +14,13 @@ from paceline_cli.dates import read_date, spell_date
 
 T = TypeVar("T")
 
-_OPTION_OF_FIELD = {"target_date": "--date", "start_date": "--start", "injury": "--injury"}
+_OPTION_OF_FIELD = {
+    "target_date": "--date",
+    "start_date": "--start",
+    "injury": "--injury",
+    "recent_race": "--recent",
+    "race_distance_km": "--distance",
+}
 
 
 def build_request(
@@ -32,6 +38,12 @@ def build_request(
     pace: str | None = None,
     time: str | None = None,
     injury: str | None = None,
+    recent: str | None = None,
+    longest: str | None = None,
+    long_run: str | None = None,
+    max_minutes: str | None = None,
+    distance: str | None = None,
+    units: str | None = None,
 ) -> PlanRequest:
     """Read what was typed, or raise `typer.BadParameter` naming the option at fault."""
     as_date = partial(read_date, today=today)
@@ -39,7 +51,7 @@ def build_request(
     race_day = _read("--date", as_date, race_date)
     if race_day <= today:
         raise _bad("--date", f"{spell_date(race_day)} is not in the future")
-    start_day = _optional("--start", as_date, start)
+    start_day = read_optional("--start", as_date, start)
     if weeks:
         if start_day:
             raise _bad("--weeks", "give --weeks or --start, not both")
@@ -49,6 +61,13 @@ def build_request(
     if start_day and start_day >= race_day:
         raise _bad("--start", f"{spell_date(start_day)} is not before the race")
     runs, weekdays = _training_days(days, on)
+    long_day = read_optional("--long-run", spelling.one_weekday, long_run)
+    if long_day and weekdays and long_day not in weekdays:
+        raise _bad("--long-run", "it must be one of the days that you run on")
+    ultra_km = read_optional("--distance", spelling.distance_km, distance)
+    if ultra_km and race_type != "ultra":
+        raise _bad("--distance", "it goes with --race ultra only")
+    race_km = ultra_km or spelling.RACE_KM[race_type]
     fields = {
         "race_type": race_type,
         "target_date": race_day,
@@ -57,11 +76,17 @@ def build_request(
         "language": _read("--language", spelling.language, language),
         "training_days_per_week": runs,
         "preferred_days": weekdays,
-        "current_weekly_volume_km": _optional("--volume", spelling.weekly_km, volume),
-        "avg_pace": _optional("--pace", spelling.pace, pace),
-        "target_time_seconds": _optional(
-            "--time", partial(spelling.finish_time, race_type=race_type), time
+        "current_weekly_volume_km": read_optional("--volume", spelling.weekly_km, volume),
+        "avg_pace": read_optional("--pace", spelling.pace, pace),
+        "target_time_seconds": read_optional(
+            "--time", partial(spelling.finish_time, km=race_km), time
         ),
+        "recent_race": read_optional("--recent", _recent_race, recent),
+        "longest_recent_run_km": read_optional("--longest", spelling.longest_km, longest),
+        "long_run_day": long_day,
+        "max_minutes_by_day": read_optional("--max-minutes", spelling.minutes_by_day, max_minutes),
+        "race_distance_km": ultra_km,
+        "units": read_optional("--units", spelling.units, units),
         "injury": (injury or "").strip() or None,
     }
     try:
@@ -69,11 +94,18 @@ def build_request(
     except ValidationError as error:
         first = error.errors()[0]
         option = _OPTION_OF_FIELD.get(str(first["loc"][0]))
-        raise _bad(option, first["msg"].removeprefix("Value error, ")) from None
+        raise _bad(option, first["msg"].replace("Value error, ", "it ")) from None
+
+
+def _recent_race(text: str) -> dict[str, float]:
+    km, seconds = spelling.race_result(text)
+    if not 1 <= km <= 50:
+        raise ValueError("paces are set from races of 1 to 50 km")
+    return {"distance_meters": round(1000 * km), "time_seconds": seconds}
 
 
 def _training_days(days: str | None, on: str | None) -> tuple[int | None, list[int] | None]:
-    weekdays = _optional("--on", spelling.weekdays, on)
+    weekdays = read_optional("--on", spelling.weekdays, on)
     if days is None:
         return (len(weekdays) if weekdays else None), weekdays
     if not any(map(str.isdigit, days)) and not weekdays:
@@ -92,7 +124,7 @@ def _read(option: str, reader: Callable[[str], T], text: str) -> T:
         raise _bad(option, str(error)) from None
 
 
-def _optional(option: str, reader: Callable[[str], T], text: str | None) -> T | None:
+def read_optional(option: str, reader: Callable[[str], T], text: str | None) -> T | None:
     return None if text is None else _read(option, reader, text)
 
 

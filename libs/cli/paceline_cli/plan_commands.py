@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from paceline_cli import options
+from paceline_cli.check_command import check
 
 if TYPE_CHECKING:
     from paceline_cli.reporter import Reporter
@@ -18,7 +19,7 @@ DEFAULT_TIMEOUT_SECONDS = 20 * 60
 
 
 def register(app: typer.Typer) -> None:
-    for command in (plan, resume, show):
+    for command in (plan, resume, show, check):
         app.command()(command)
 
 
@@ -60,6 +61,30 @@ def plan(
             "--time", "--target-time", metavar="TIME", help="The time you aim for: 1:45 or 1h45."
         ),
     ] = None,
+    recent: Annotated[
+        str | None,
+        typer.Option(
+            "--recent", "--recent-race", metavar="RESULT", help="Sets your paces: '10k 48:30'."
+        ),
+    ] = None,
+    longest: Annotated[
+        str | None, typer.Option(metavar="KM", help="Your longest run of the last month.")
+    ] = None,
+    long_run: Annotated[
+        str | None,
+        typer.Option(
+            "--long-run", "--long-run-day", metavar="DAY", help="The long run's day: sun."
+        ),
+    ] = None,
+    max_minutes: Annotated[
+        str | None, typer.Option(metavar="LIMITS", help="Days short of time: tue=45,thu=1h.")
+    ] = None,
+    distance: Annotated[
+        str | None, typer.Option(metavar="KM", help="An ultra's length, if not 50 km: 100k, 50mi.")
+    ] = None,
+    units: Annotated[
+        str | None, typer.Option("--units", metavar="UNITS", help="Write the plan in km or mi.")
+    ] = None,
     injury: Annotated[
         str | None, typer.Option(metavar="TEXT", help="An injury to allow for, in your words.")
     ] = None,
@@ -96,6 +121,12 @@ def plan(
         pace=pace,
         time=time,
         injury=injury,
+        recent=recent,
+        longest=longest,
+        long_run=long_run,
+        max_minutes=max_minutes,
+        distance=distance,
+        units=units,
         language=language,
     )
     with (
@@ -144,21 +175,9 @@ def show(
     details: options.Details = False,
 ) -> None:
     """Print a saved plan."""
-    from pydantic import ValidationError
+    from paceline_cli.plan_view import print_result, read_result
 
-    from paceline import PlanResult
-    from paceline_cli.plan_view import print_result
-    from paceline_cli.terminal import fail
-
-    try:
-        result = PlanResult.model_validate_json(file.read_bytes())
-    except OSError as error:
-        fail(f"Cannot read {file}: {error.strerror}.")
-    except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"])) or "the file"
-        fail(f"{file} is not a plan, or is damaged ({where}: {first['msg']}).")
-    print_result(result, details=details)
+    print_result(read_result(file), details=details)
 
 
 @contextmanager

@@ -1,15 +1,22 @@
 """A plan as a runner reads it: the sessions, a chart of weekly volume, and who wrote it."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
+from datetime import date
+from pathlib import Path
 
+from pydantic import ValidationError
 from rich.console import Console, RenderableType
 from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
 from paceline import PlanResult
-from paceline_cli.terminal import open_console, plain, say
+from paceline_cli.spelling import KM_PER_MILE
+from paceline_cli.terminal import fail, open_console, plain, say
+from paceline_training.goal import Units
+from paceline_training.paces import clock
 from paceline_training.plan import Plan, Step, Week, Workout
 
 WIDEST = 100
@@ -23,6 +30,21 @@ _PHASE_COLOURS = {
     "recovery": "blue",
 }
 _STEP_WORDS = {"warmup": "warm-up", "cooldown": "cool-down", "recovery": "recovery", "rest": "rest"}
+
+
+def read_result(file: Path) -> PlanResult:
+    try:
+        content = file.read_bytes()
+        # A shell on Windows saves redirected output as UTF-16, and editors there add a BOM.
+        return PlanResult.model_validate_json(content.decode(json.detect_encoding(content)))
+    except OSError as error:
+        fail(f"Cannot read {file}: {error.strerror}.")
+    except UnicodeError:
+        fail(f"{file} is not a plan, or is damaged (it is not text).")
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"])) or "the file"
+        fail(f"{file} is not a plan, or is damaged ({where}: {first['msg']}).")
 
 
 def print_result(
@@ -67,31 +89,58 @@ def _parts(plan: Plan, console: Console, *, details: bool) -> Iterator[Renderabl
     yield Text(plain(plan.goal))
     for week in plan.weeks:
         yield ""
-        yield _row(f"Week {week.week_number}, {week.phase}", f"{_volume(week):.1f} km", bold=True)
+        volume = _length(_volume(week), plan.units)
+        yield _row(f"Week {week.week_number}, {week.phase}", volume, bold=True)
         if details and week.notes:
             yield _note(week.notes, indent=2)
-        # On the wire the race comes first in its week, though it is run last.
+        # On the wire the race comes first in its week, and the other days run from Sunday.
         first, *others = week.workouts
-        for workout in [*others, first] if week is plan.weeks[-1] else week.workouts:
-            yield from _session(workout, details=details)
+        workouts = [*others, first] if week is plan.weeks[-1] else week.workouts
+        for workout in sorted(workouts, key=lambda workout: workout.date or date.max):
+            yield from _session(workout, plan.units, details=details)
     yield ""
     yield Text("Weekly volume", style="bold")
-    yield from _chart(plan.weeks, console)
+    yield from _chart(plan.weeks, plan.units, console)
+    yield from _paces(plan)
+    # Last, so that they are still on the screen when the plan has scrolled by.
+    if plan.warnings:
+        yield ""
+        yield Text("Warnings", style="bold yellow")
+        bullets = Table.grid(Column(width=4), Column(overflow="fold"))
+        for warning in plan.warnings:
+            bullets.add_row("  -", Text(plain(warning.message)))
+        yield bullets
     yield ""
 
 
-def _session(workout: Workout, *, details: bool) -> Iterator[RenderableType]:
+def _paces(plan: Plan) -> Iterator[RenderableType]:
+    if not plan.paces:
+        return
+    yield ""
+    yield Text("Paces, from today's fitness", style="bold")
+    for zone, pace in plan.paces.items():
+        fast, slow = (
+            clock(round(seconds * _km_in(plan.units)))
+            for seconds in (pace.min_seconds_per_km, pace.max_seconds_per_km)
+        )
+        yield Text(f"  {zone:<12}{fast} to {slow}/{plan.units}")
+    if plan.predicted_time_seconds:
+        yield Text(f"  Predicted race time: {clock(plan.predicted_time_seconds)}")
+
+
+def _session(workout: Workout, units: Units, *, details: bool) -> Iterator[RenderableType]:
+    day = f"{workout.date:%a %d %b}  " if workout.date else ""
     yield _row(
-        plain(workout.name),
-        f"{workout.target_distance / 1000:.1f} km" if workout.target_distance else "",
+        day + plain(workout.name),
+        _length(workout.target_distance / 1000, units) if workout.target_distance else "",
         _minutes(workout.target_duration) if workout.target_duration else "",
-        f"{plain(workout.target_pace)}/km" if workout.target_pace else "",
+        _pace(workout.target_pace, units) if workout.target_pace else "",
         workout.intensity.replace("_", " "),
     )
     if len(workout.steps) > 1:
-        yield _note(_structure(workout.steps), indent=4)
+        yield _note(_structure(workout.steps, units), indent=4 + len(day))
     if details and workout.description:
-        yield _note(workout.description, indent=4)
+        yield _note(workout.description, indent=4 + len(day))
 
 
 def _row(*cells: str, bold: bool = False) -> RenderableType:
@@ -112,13 +161,13 @@ def _note(text: str, *, indent: int) -> RenderableType:
     return Padding(Text(plain(text), style="dim"), (0, 0, 0, indent))
 
 
-def _structure(steps: Sequence[Step]) -> str:
+def _structure(steps: Sequence[Step], units: Units) -> str:
     text = ""
     repeating = False
     for step in steps:
-        words = [_size(step), _STEP_WORDS.get(step.type, "")]
+        words = [_size(step, units), _STEP_WORDS.get(step.type, "")]
         if step.target_pace and step.type not in _STEP_WORDS:
-            words.append(f"at {step.target_pace}/km")
+            words.append(f"at {_pace(step.target_pace, units)}")
         part = " ".join(filter(None, words)) or step.description
         # A recovery right after a repeated step repeats with it.
         if repeating and step.type == "recovery":
@@ -130,13 +179,31 @@ def _structure(steps: Sequence[Step]) -> str:
     return text.removeprefix(", ")
 
 
-def _size(step: Step) -> str:
-    if step.distance:
-        short = step.distance < 1000
-        return f"{step.distance:.0f} m" if short else f"{round(step.distance / 1000, 1):g} km"
-    if step.duration:
-        return f"{step.duration:.0f} s" if step.duration < 120 else _minutes(step.duration)
-    return ""
+def _size(step: Step, units: Units) -> str:
+    if step.distance and not (step.by_time and step.duration):
+        if step.distance < (1500 if units is Units.MILES else 1000):
+            return f"{step.distance:.0f} m"
+        return _length(step.distance / 1000, units).replace(".0 ", " ")
+    if not step.duration:
+        return ""
+    seconds = round(step.duration)
+    if seconds < 120:
+        return f"{seconds} s"
+    return f"{clock(seconds)} min" if seconds % 60 and seconds < 3600 else _minutes(seconds)
+
+
+def _length(km: float, units: Units) -> str:
+    return f"{km / _km_in(units):.1f} {units}"
+
+
+def _pace(per_km: str, units: Units) -> str:
+    if found := re.fullmatch(r"(\d\d?):(\d\d)", per_km):
+        return f"{clock(round((60 * int(found[1]) + int(found[2])) * _km_in(units)))}/{units}"
+    return f"{plain(per_km)}/km"
+
+
+def _km_in(units: Units) -> float:
+    return KM_PER_MILE if units is Units.MILES else 1
 
 
 def _minutes(seconds: float) -> str:
@@ -144,13 +211,13 @@ def _minutes(seconds: float) -> str:
     return f"{hours} h {minutes:02}" if hours else f"{minutes} min"
 
 
-def _chart(weeks: Sequence[Week], console: Console) -> Iterator[Text]:
+def _chart(weeks: Sequence[Week], units: Units, console: Console) -> Iterator[Text]:
     block = "#" if console.options.ascii_only else "▇"
     room = max(1, console.width - CHART_LABELS_WIDTH)
     top = max(map(_volume, weeks), default=0) or 1
     for week in weeks:
         yield Text.assemble(
-            f"{week.week_number:>4}  {week.phase:<8} {_volume(week):5.1f} km  ",
+            f"{week.week_number:>4}  {week.phase:<8} {_length(_volume(week), units):>8}  ",
             (block * round(room * _volume(week) / top), _PHASE_COLOURS[week.phase]),
         )
 

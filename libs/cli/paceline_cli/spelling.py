@@ -117,6 +117,72 @@ def weekly_km(text: str) -> float:
     return round(km, 2)
 
 
+def distance_km(text: str) -> float:
+    """A race's name, or a figure in km, miles or metres."""
+    word = _squeeze(text)
+    if found := re.fullmatch(rf"({_NUMBER})(?:{_KM}|({_MILES})|(m|met(?:er|re)s))?", word):
+        km = float(found[1]) * (KM_PER_MILE if found[2] else 1)
+        # Nobody means 5000 km.
+        km /= 1000 if found[3] or (km >= 1000 and word == found[1]) else 1
+        if km > 0:
+            return round(km, 3)
+    elif word == "mile":
+        return round(KM_PER_MILE, 3)
+    elif names := [name for name, words in RACES.items() if re.sub("[-_]", "", word) in words]:
+        return RACE_KM[names[0]]
+    raise ValueError(f"{text!r} is not a distance; give one like 15, 15km or 10mi")
+
+
+def longest_km(text: str) -> float:
+    if (km := distance_km(text)) > 250:
+        raise ValueError("it must be at most 250 km")
+    return km
+
+
+def race_result(text: str) -> tuple[float, int]:
+    """The km and the seconds."""
+    words = re.sub(r"\s*(?:\bin\b|[=@]|,\s|:\s)\s*", " ", text.casefold()).split()
+    # Both halves may hold spaces, as in "10 km 1h 05". The longest distance that fits wins.
+    for cut in range(len(words) - 1, 0, -1):
+        try:
+            km = distance_km("".join(words[:cut]))
+        except ValueError:
+            continue
+        if _durations(_squeeze("".join(words[cut:]))):
+            return km, finish_time(" ".join(words[cut:]), km)
+    raise ValueError(f"{text!r} is not a result; give one like '10k 48:30' or 'half in 1:52'")
+
+
+def one_weekday(text: str) -> int:
+    day, *others = weekdays(text)
+    if others:
+        raise ValueError("name one day, such as sat")
+    return day
+
+
+def minutes_by_day(text: str) -> dict[int, int]:
+    limits: dict[int, int] = {}
+    amount = r"\d{1,2}:[0-5]\d|\d{1,2}(?:\.\d+)? ?h(?:ours?|rs?)?(?: ?\d\d?)?|\d{1,4}"
+    entry = rf"([^\d=:]+)[=:]? ?({amount})(?: ?(?:minutes?|mins?|m)\b)?"
+    parts = re.split(entry, " ".join(text.casefold().split()))
+    if len(parts) == 1 or "".join(parts[::3]).strip(" ,;"):
+        raise ValueError(f"{text!r} is not a list of limits; give one like tue=45,thu=1h")
+    for days, time in zip(parts[1::3], parts[2::3], strict=True):
+        seconds = 60 * int(time) if time.isdecimal() else max(_durations(_squeeze(time)), default=0)
+        if not 15 <= seconds / 60 <= 24 * 60:
+            raise ValueError(f"{time!r} is not between 15 minutes and 24 hours")
+        limits |= dict.fromkeys(weekdays(days), round(seconds / 60))
+    return limits
+
+
+def units(text: str) -> str:
+    if re.fullmatch(f"{_KM}|metric", _squeeze(text)):
+        return "km"
+    if re.fullmatch(f"{_MILES}|imperial", _squeeze(text)):
+        return "mi"
+    raise ValueError(f"{text!r} is not a unit; choose km or mi")
+
+
 def pace(text: str) -> float:
     """Minutes per kilometre."""
     found = re.fullmatch(
@@ -138,16 +204,16 @@ def pace(text: str) -> float:
     return round(minutes, 4)
 
 
-def finish_time(text: str, race_type: str) -> int:
-    """Seconds. The race settles whether 1:45 is in hours or in minutes."""
+def finish_time(text: str, km: float) -> int:
+    """Seconds. The distance settles whether 1:45 is in hours or in minutes."""
     readings = _durations(re.sub(r"^sub-?", "", _squeeze(text)))
     if not readings:
         raise ValueError(f"{text!r} is not a time; give one like 1:45, 1h45, 1:45:30 or 25:00")
     for seconds in readings:
         # From beyond any world record to a slow walk: too narrow for two readings to fit.
-        if 2 <= seconds / 60 / RACE_KM[race_type] <= 30:
+        if 2 <= seconds / 60 / km <= 30:
             return round(seconds)
-    raise ValueError(f"{text!r} is not a likely time for {RACE_KM[race_type]:g} km")
+    raise ValueError(f"{text!r} is not a likely time for {km:g} km")
 
 
 def _durations(word: str) -> list[float]:

@@ -1,34 +1,65 @@
 """The bodies of the plan routes."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 from uuid import UUID
 
-from pydantic import AfterValidator, Field, StringConstraints, ValidationInfo, field_validator
+from pydantic import Field, StringConstraints, ValidationInfo, field_validator, model_validator
 
 from paceline_contracts.wire import ANY_SPELLING, Int, Moment, Number, Wire
-from paceline_training.goal import Level, RaceType
-from paceline_training.languages import language_of
+from paceline_training.goal import BELIEVABLE_KM, BELIEVABLE_PACE, Language, Level, RaceType, Units
 from paceline_training.plan import Plan
+from paceline_training.vdot import HIGHEST_VDOT, LOWEST_VDOT, vdot_of_race
 
 MAX_INJURY_CHARS = 2_000
 MAX_TARGET_SECONDS = 14 * 24 * 3600
+MIN_MINUTES_A_DAY = 15
+MARATHON_KM = 42.2
+MAX_ULTRA_KM = 400
 
 OneToSeven = Annotated[Int, Field(ge=1, le=7)]
 Injury = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_INJURY_CHARS)]
+# Not strict, for the keys of a JSON object are always text.
+WeekdayKey = Annotated[int, Field(ge=1, le=7)]
+Minutes = Annotated[Int, Field(ge=MIN_MINUTES_A_DAY, le=24 * 60)]
 
 
-class PlanRequest(Wire):
+class RecentRace(Wire):
+    # Shorter races say little about endurance, and longer ones more about the terrain.
+    distance_meters: Annotated[Number, Field(ge=1000, le=50_000)]
+    time_seconds: Annotated[Number, Field(ge=1, le=MAX_TARGET_SECONDS)]
+    date: Moment | None = None
+
+    @model_validator(mode="after")
+    def _could_be_run(self) -> Self:
+        vdot = vdot_of_race(self.distance_meters, self.time_seconds)
+        if vdot > HIGHEST_VDOT:
+            raise ValueError("is faster than the world record")
+        if vdot < LOWEST_VDOT:
+            raise ValueError("is too slow to set running paces by")
+        return self
+
+
+class GoalRequest(Wire):
+    """What a request for a plan shares with one to adapt it."""
+
     race_type: Annotated[RaceType, ANY_SPELLING]
     target_date: Moment
     start_date: Moment | None = None
     fitness_level: Annotated[Level, ANY_SPELLING]
-    language: Annotated[str, AfterValidator(language_of)]
+    language: Language
     training_days_per_week: OneToSeven | None = None
     preferred_days: Annotated[list[OneToSeven], Field(min_length=1, max_length=7)] | None = None
-    current_weekly_volume_km: Number | None = None
-    avg_pace: Number | None = None
+    current_weekly_volume_km: Annotated[Number | None, BELIEVABLE_KM] = None
+    avg_pace: Annotated[Number | None, BELIEVABLE_PACE] = None
     target_time_seconds: Annotated[Int, Field(gt=0, le=MAX_TARGET_SECONDS)] | None = None
     injury: Injury | None = None
+    recent_race: RecentRace | None = None
+    longest_recent_run_km: Annotated[Number | None, BELIEVABLE_KM] = None
+    long_run_day: OneToSeven | None = None
+    max_minutes_by_day: dict[WeekdayKey, Minutes] | None = None
+    race_distance_km: Number | None = None
+    """Counts for an ultra only: every other race has its distance in its name."""
+    units: Annotated[Units, ANY_SPELLING] | None = None
 
     @field_validator("preferred_days")
     @classmethod
@@ -41,16 +72,32 @@ class PlanRequest(Wire):
             raise ValueError("must name as many days as trainingDaysPerWeek")
         return sorted(days)
 
-    # Apps derive these two from a watch's history, so nonsense in them is no reason to refuse.
-    @field_validator("current_weekly_volume_km")
+    @field_validator("max_minutes_by_day", mode="before")
     @classmethod
-    def _plausible_volume(cls, km: float | None) -> float | None:
-        return km if km is not None and 0 < km <= 250 else None
+    def _no_more_than_a_week(cls, limits: object) -> object:
+        # Before the entries are read: listing an error for each of thousands takes seconds.
+        if isinstance(limits, dict) and len(limits) > 7:
+            raise ValueError("must name at most 7 days")
+        return limits
 
-    @field_validator("avg_pace")
+    @field_validator("long_run_day")
     @classmethod
-    def _plausible_pace(cls, pace: float | None) -> float | None:
-        return pace if pace is not None and 2.5 <= pace <= 15 else None
+    def _a_training_day(cls, day: int | None, info: ValidationInfo) -> int | None:
+        if day is not None and day not in (info.data.get("preferred_days") or [day]):
+            raise ValueError("must be one of preferredDays")
+        return day
+
+    @field_validator("race_distance_km")
+    @classmethod
+    def _an_ultra_distance(cls, km: float | None, info: ValidationInfo) -> float | None:
+        is_ultra = info.data.get("race_type") is RaceType.ULTRA
+        if is_ultra and km is not None and not MARATHON_KM < km <= MAX_ULTRA_KM:
+            raise ValueError(f"must be over {MARATHON_KM} and at most {MAX_ULTRA_KM} for an ultra")
+        return km
+
+
+class PlanRequest(GoalRequest):
+    """The body of a job, or of the synchronous route."""
 
 
 class Metadata(Wire):

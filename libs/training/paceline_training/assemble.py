@@ -1,96 +1,121 @@
 """Turns a skeleton and a coach's drafts into a whole plan."""
 
-import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 
-from paceline_training.answer import Kind, SessionDraft, WeekDraft
+from paceline_training.answer import WeekDraft
 from paceline_training.catalog import Catalog, catalog_for
+from paceline_training.cautions import longest_run_km, warnings_for
+from paceline_training.fitting import Session, fit_sessions
 from paceline_training.goal import Goal
-from paceline_training.load import MAX_GROWTH
-from paceline_training.paces import believable_target, clock, paces_for
+from paceline_training.ledger import Ledger
+from paceline_training.paces import believable_target, clock, paces_of
+from paceline_training.phases import COMEBACK_WEEKS, Phase
 from paceline_training.placing import place_sessions
-from paceline_training.plan import Plan, Week
-from paceline_training.race_day import check_race, race_workout
-from paceline_training.segments import Layout
-from paceline_training.sizing import size_sessions
-from paceline_training.skeleton import Role, Skeleton, SkeletonWeek
-from paceline_training.workouts import write_workout
+from paceline_training.plan import Plan, Schedule, Week, Workout
+from paceline_training.prospects import Prospect, prospect_of
+from paceline_training.race_day import check_race, race_name, race_workout
+from paceline_training.races import race_of
+from paceline_training.segments import Layout, length
+from paceline_training.sizing import nudged, size_sessions
+from paceline_training.skeleton import Skeleton, SkeletonWeek
+from paceline_training.variety import enrich
+from paceline_training.workouts import type_on_the_wire, write_workout
 
 
 def assemble_plan(goal: Goal, skeleton: Skeleton, drafts: Sequence[WeekDraft]) -> Plan:
     """Needs a draft for every week, in any order; mends whatever the drafts hold."""
-    catalog = catalog_for(goal.language)
-    paces = paces_for(goal.race_type, goal.level, goal.easy_pace, goal.target_time_seconds)
-    layout = Layout(goal.race_type, paces)
-    race = catalog.race(goal.race_type)
-    target = believable_target(goal.race_type, goal.target_time_seconds)
-    plan = Plan(
+    schedule, _ = assemble_schedule(goal, skeleton, drafts)
+    catalog = catalog_for(goal.language, goal.units)
+    race = race_name(goal, catalog)
+    target = believable_target(race_of(goal), goal.target_time_seconds)
+    return Plan(
         name=catalog.text("plan.name", race=race, weeks=goal.weeks),
         goal=(
             catalog.text("plan.goal.time", race=race, time=clock(target))
             if target
             else catalog.text("plan.goal.finish", race=race)
         ),
-        weeks=tuple(
-            _write_week(goal, week, sessions, layout, catalog)
-            for week, sessions in _fitted_weeks(skeleton, drafts)
-        ),
+        **dict(schedule),
     )
-    check_race(plan, goal.race_type)
-    return plan
 
 
-def _fitted_weeks(
-    skeleton: Skeleton, drafts: Sequence[WeekDraft]
-) -> Iterator[tuple[SkeletonWeek, list[SessionDraft]]]:
-    """Each week with one session of final size for each of its days."""
+def assemble_schedule(
+    goal: Goal, skeleton: Skeleton, drafts: Sequence[WeekDraft]
+) -> tuple[Schedule, Prospect]:
+    catalog, paces = catalog_for(goal.language, goal.units), paces_of(goal)
+    *earlier, (last, last_runs) = (
+        (
+            week,
+            [
+                write_workout(session, paces, catalog, turn=week.number + position)
+                for position, session in enumerate(sessions)
+            ],
+        )
+        for week, sessions in _repaired(goal, skeleton, drafts, Layout(goal.race_type, paces))
+    )
+    weeks = [_write_week(goal, week, workouts, catalog) for week, workouts in earlier]
+    longest_km = longest_run_km(goal, weeks)
+    prospect = prospect_of(goal, paces, longest_km)
+    race = race_workout(goal, paces, longest_km, catalog)
+    weeks.append(_write_week(goal, last, [race, *last_runs], catalog))
+    check_race(weeks, race_of(goal))
+    schedule = Schedule(
+        weeks=tuple(weeks),
+        paces=paces.ranges() if paces.known else None,
+        predicted_time_seconds=paces.predicted_seconds if paces.known else None,
+        warnings=warnings_for(goal, skeleton, weeks, paces, prospect, catalog),
+        units=goal.units,
+    )
+    return schedule, prospect
+
+
+def _repaired(
+    goal: Goal, skeleton: Skeleton, drafts: Sequence[WeekDraft], layout: Layout
+) -> Iterator[tuple[SkeletonWeek, list[Session]]]:
+    """Each week with one session for each of its days."""
     drafted = {draft.number: draft.sessions for draft in reversed(drafts)}
     if missing := [week.number for week in skeleton.weeks if week.number not in drafted]:
         raise ValueError(f"No draft for weeks {missing}.")
 
-    loading_km = math.inf
-    for index, week in enumerate(skeleton.weeks):
-        # A week must not fall so low that the skeleton's next one would be too big a step.
-        ahead = (later.volume_km for later in skeleton.weeks[index + 1 :] if later.loading)
-        sessions = size_sessions(
-            week,
-            place_sessions(week, drafted[week.number]),
-            least_km=next(ahead, 0) / MAX_GROWTH - 1e-9 if week.loading else 0,
-            most_km=MAX_GROWTH * loading_km,
-        )
-        if week.loading:
-            loading_km = sum(s.km for s in sessions if s.kind is not Kind.CROSS)
+    placed = [place_sessions(week, drafted[week.number]) for week in skeleton.weeks]
+    ledger = Ledger(goal, skeleton)
+    before: list[tuple[str, int]] = []
+    for index, wishes in enumerate(enrich(goal, skeleton, placed, layout)):
+        week, allows = skeleton.weeks[index], partial(ledger.allows, index)
+        sizes = size_sessions(week, wishes, allows)
+        sessions = fit_sessions(week, wishes, sizes, layout)
+        if _likeness(sessions) == before and not week.race_km:
+            for other in filter(allows, nudged(week, wishes, sizes)):
+                changed = fit_sessions(week, wishes, other, layout)
+                if _likeness(changed) != before:
+                    sizes, sessions = other, changed
+                    break
+        ledger.settle(index, sizes)
+        before = _likeness(sessions)
         yield week, sessions
 
 
-def _write_week(
-    goal: Goal, week: SkeletonWeek, sessions: list[SessionDraft], layout: Layout, catalog: Catalog
-) -> Week:
-    workouts = [
-        write_workout(
-            session,
-            layout.segments(session, week.run_walk_seconds),
-            paces=layout.paces,
-            catalog=catalog,
-            is_long_run=day.role is Role.LONG,
-            turn=week.number + position,
-        )
-        for position, (day, session) in enumerate(zip(week.days, sessions, strict=True))
-    ]
-    if week.race_km:
-        workouts.insert(0, race_workout(goal, layout.paces, catalog))
+def _likeness(sessions: Sequence[Session]) -> list[tuple[str, int]]:
+    return sorted((type_on_the_wire(s), length(s.segments)) for s in sessions)
+
+
+def _write_week(goal: Goal, week: SkeletonWeek, workouts: list[Workout], catalog: Catalog) -> Week:
     return Week(
         week_number=week.number,
         phase=week.phase,
         workouts=tuple(workouts),
         weekly_volume=round(sum(workout.target_distance or 0 for workout in workouts) / 1000, 1),
-        notes=catalog.text(f"week.{_theme(week)}"),
+        notes=catalog.text(f"week.{_theme(goal, week)}"),
     )
 
 
-def _theme(week: SkeletonWeek) -> str:
+def _theme(goal: Goal, week: SkeletonWeek) -> str:
     if week.race_km:
         return "race"
+    comeback = goal.week_numbers[: min(goal.missed_weeks, COMEBACK_WEEKS)]
+    if week.number in comeback and week.phase is not Phase.TAPER:
+        return "comeback"
     if week.lighter:
         return "lighter"
     return "run_walk" if week.run_walk_seconds else week.phase

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from pydantic import Field
 
 from paceline_training.goal import Goal, Level, RaceType
-from paceline_training.paces import believable_target
+from paceline_training.paces import Effort, believable_target, paces_of
 from paceline_training.phases import Phase
+from paceline_training.races import race_of
 from paceline_training.skeleton import Skeleton, SkeletonWeek
 from paceline_training.values import Value
 
@@ -27,15 +28,26 @@ class WeekBrief(Value):
     run_walk_seconds: int | None = None
 
 
+class SoFar(Value):
+    """How the earlier weeks went, when the rest of a plan is being adapted."""
+
+    resumes_at_week: int
+    completion: float | None = None
+    missed_weeks: int = 0
+
+
 class Brief(Value):
     race_type: RaceType
     level: Level
     language: str
     plan_weeks: int
+    ultra_km: float | None = None
     current_weekly_km: float | None = None
+    longest_run_km: float | None = None
     easy_pace: float | None = None
     target_time_seconds: int | None = None
     injury: str | None = None
+    so_far: SoFar | None = None
     weeks: tuple[WeekBrief, ...] = Field(min_length=1)
 
     @property
@@ -45,14 +57,23 @@ class Brief(Value):
 
 def brief_for(goal: Goal, skeleton: Skeleton, week_numbers: Sequence[int]) -> Brief:
     weeks = {week.number: week for week in skeleton.weeks}
+    paces, restart = paces_of(goal), goal.restart
     return Brief(
         race_type=goal.race_type,
         level=goal.level,
         language=goal.language,
         plan_weeks=goal.weeks,
         current_weekly_km=goal.current_weekly_km,
-        easy_pace=goal.easy_pace,
-        target_time_seconds=believable_target(goal.race_type, goal.target_time_seconds),
+        ultra_km=goal.ultra_km,
+        longest_run_km=goal.longest_run_km,
+        easy_pace=round(paces.seconds_per_km[Effort.EASY] / 60, 2) if paces.known else None,
+        target_time_seconds=believable_target(race_of(goal), goal.target_time_seconds),
+        so_far=restart
+        and SoFar(
+            resumes_at_week=restart.first_week,
+            completion=restart.completion,
+            missed_weeks=restart.missed_weeks,
+        ),
         injury=goal.injury and goal.injury[:MAX_INJURY_CHARACTERS],
         weeks=tuple(_week_brief(weeks[number]) for number in sorted(set(week_numbers))),
     )

@@ -5,8 +5,9 @@ from paceline_training.brief import Brief, WeekBrief
 from paceline_training.catalog import catalog_for
 from paceline_training.goal import RaceType
 from paceline_training.load import KM_PER_RUN
-from paceline_training.paces import paces_for
+from paceline_training.paces import paces_for, vdot_for
 from paceline_training.phases import Phase
+from paceline_training.races import race_for
 from paceline_training.repertoire import hard_part, quality_kinds
 from paceline_training.segments import Layout
 from paceline_training.shares import Claim, metres_of, share_out
@@ -26,7 +27,8 @@ _WARM_UP_AND_COOL_DOWN = 3000
 
 def write_weeks(brief: Brief) -> list[WeekDraft]:
     """Each week follows from the runner and its own brief alone, so blocks can be cut anywhere."""
-    paces = paces_for(brief.race_type, brief.level, brief.easy_pace, brief.target_time_seconds)
+    race, vdot = race_for(brief.race_type, brief.ultra_km), vdot_for(brief.level, brief.easy_pace)
+    paces = paces_for(race, vdot, brief.target_time_seconds, known=brief.easy_pace is not None)
     layout = Layout(brief.race_type, paces)
     return [_write_week(brief, week, layout) for week in brief.weeks]
 
@@ -40,7 +42,8 @@ def _write_week(brief: Brief, week: WeekBrief, layout: Layout) -> WeekDraft:
     easy = _easy_runs(brief, week, week.runs - len(long_runs) - len(quality))
 
     sessions = [*quality, *(SessionDraft(kind=kind) for kind, _ in easy), *long_runs]
-    sizes = _distances(week, [layout.hard_part_metres(s) for s in quality], [w for _, w in easy])
+    hard_parts = [layout.hard_part_metres(session, metres_of(week.km)) for session in quality]
+    sizes = _distances(week, hard_parts, [share for _, share in easy])
     catalog = catalog_for(brief.language)
     written = []
     for position, (session, km) in enumerate(
@@ -65,7 +68,9 @@ def _easy_runs(brief: Brief, week: WeekBrief, count: int) -> list[tuple[Kind, fl
     runs = list(_EASY_RUNS[:count])
     if week.run_walk_seconds:
         return [(Kind.RUN_WALK, 1.0)] * count
-    if brief.injury and week.number <= 2:
+    first_week = brief.so_far.resumes_at_week if brief.so_far else 1
+    careful = brief.injury or (brief.so_far and brief.so_far.missed_weeks)
+    if careful and week.number < first_week + 2:
         return [(Kind.EASY if kind is Kind.STRIDES else kind, share) for kind, share in runs]
     # Strides come every other week, unless there are runs enough to have both.
     if count == 1 and week.number % 2 == 0:
@@ -85,7 +90,7 @@ def _distances(week: WeekBrief, hard_parts: list[int], easy_shares: list[float])
     # The longest run of the week should stand out, where the volume allows it.
     most = metres_of(week.long_run_km) or total
     most = min(most, max(int(0.8 * most), int(1.15 * average) + 499) // 500 * 500)
-    least = min(metres_of(KM_PER_RUN), int(average) // 500 * 500)
+    least = min(metres_of(KM_PER_RUN), int(average) // 100 * 100)
     wanted = [max(metres + _WARM_UP_AND_COOL_DOWN, average) for metres in hard_parts]
     if easy_shares:
         unit = max(total - sum(wanted), least * len(easy_shares), 1) / sum(easy_shares)

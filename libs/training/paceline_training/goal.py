@@ -4,16 +4,30 @@ from datetime import date
 from enum import StrEnum
 from typing import Annotated
 
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, Field, field_validator
 
 from paceline_training.languages import language_of
 from paceline_training.values import Value, storable
 
 MIN_WEEKS = 4
 MAX_WEEKS = 24
+MAX_KM = 250
+FASTEST_PACE = 2.5
+SLOWEST_PACE = 15
 
 Weekday = Annotated[int, Field(ge=1, le=7)]
 """1 is Sunday and 7 is Saturday, as on the wire."""
+
+
+def _only_within(least: float, most: float) -> AfterValidator:
+    return AfterValidator(lambda value: value if value and least <= value <= most else None)
+
+
+# Requests take these too, so that they have one normal form. Apps derive distances and paces
+# from a watch's history, so nonsense in them is ignored rather than refused.
+Language = Annotated[str, AfterValidator(language_of)]
+BELIEVABLE_KM = _only_within(0, MAX_KM)
+BELIEVABLE_PACE = _only_within(FASTEST_PACE, SLOWEST_PACE)
 
 
 class RaceType(StrEnum):
@@ -30,51 +44,87 @@ class Level(StrEnum):
     ADVANCED = "advanced"
 
 
+class Units(StrEnum):
+    KM = "km"
+    MILES = "mi"
+
+
+class RaceResult(Value):
+    metres: float = Field(gt=0)
+    seconds: float = Field(gt=0)
+    run_on: date | None = None
+
+
+class Restart(Value):
+    """What the weeks already run mean for the rest of a plan."""
+
+    first_week: int = Field(ge=1, le=MAX_WEEKS)
+    completion: float | None
+    """The share of the last weeks' planned distance that was run, if any was planned."""
+    missed_weeks: int
+    """In a row, up to the week under way."""
+    on_track: bool
+    weeks_trained: int
+    """The weeks that were run, less those that a break has undone."""
+    new_runner: bool
+
+
 class Goal(Value):
-    """A plan request in normal form: requests that mean the same compare and hash the same."""
+    """A plan request in normal form: requests that mean the same are stored the same."""
 
     race_type: RaceType
     level: Level
-    language: str
+    language: Language
     start_date: date
     race_date: date
-    weeks: int = Field(ge=MIN_WEEKS, le=MAX_WEEKS)
+    weeks: int = Field(ge=1, le=MAX_WEEKS)
+    """The number of the race's week."""
+    starts_late: bool = False
+    """Whether the race is further off than the longest plan."""
     days_per_week: int | None = Field(default=None, ge=1, le=7)
     preferred_days: tuple[Weekday, ...] | None = None
-    current_weekly_km: float | None = None
-    easy_pace: float | None = None
+    current_weekly_km: Annotated[float | None, BELIEVABLE_KM] = None
+    easy_pace: Annotated[float | None, BELIEVABLE_PACE] = None
     """Decimal minutes per km."""
     target_time_seconds: int | None = Field(default=None, gt=0)
     injury: str | None = None
+    recent_race: RaceResult | None = None
+    longest_run_km: Annotated[float | None, BELIEVABLE_KM] = None
+    long_run_day: Weekday | None = None
+    max_minutes: dict[Weekday, int] = Field(default_factory=dict)
+    ultra_km: float | None = None
+    units: Units = Units.KM
+    restart: Restart | None = None
+    """Set when the plan is the adapted rest of an earlier one."""
+
+    @property
+    def week_numbers(self) -> range:
+        return range(self.restart.first_week if self.restart else 1, self.weeks + 1)
+
+    @property
+    def on_track(self) -> bool:
+        """Whether this is the rest of a plan that has been followed, and so keeps its course."""
+        return self.restart is not None and self.restart.on_track
+
+    @property
+    def missed_weeks(self) -> int:
+        return self.restart.missed_weeks if self.restart else 0
 
     @property
     def new_runner(self) -> bool:
-        if self.level is not Level.BEGINNER:
+        if self.restart:
+            return self.restart.new_runner
+        if self.level is not Level.BEGINNER or self.recent_race or (self.longest_run_km or 0) >= 5:
             return False
         if self.current_weekly_km is not None:
             return self.current_weekly_km < 8
         # A volume of 0 counts as not given, so this is how someone who never ran appears.
         return self.easy_pace is None and self.race_type is RaceType.FIVE_K
 
-    @field_validator("language")
+    @field_validator("max_minutes")
     @classmethod
-    def _supported_language(cls, code: str) -> str:
-        return language_of(code)
-
-    @field_validator("preferred_days")
-    @classmethod
-    def _sorted_days(cls, days: tuple[int, ...] | None) -> tuple[int, ...] | None:
-        return tuple(sorted(set(days))) if days else None
-
-    @field_validator("current_weekly_km")
-    @classmethod
-    def _believable_volume(cls, km: float | None) -> float | None:
-        return km if km is not None and 0 < km <= 250 else None
-
-    @field_validator("easy_pace")
-    @classmethod
-    def _believable_pace(cls, pace: float | None) -> float | None:
-        return pace if pace is not None and 2.5 <= pace <= 15 else None
+    def _sorted_limits(cls, minutes: dict[int, int]) -> dict[int, int]:
+        return dict(sorted(minutes.items()))
 
     @field_validator("injury", mode="before")
     @classmethod

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from paceline_training.goal import Level, RaceType
-from paceline_training.races import RACES
+from paceline_training.goal import Goal, Level
+from paceline_training.plan import PaceRange, Zone
+from paceline_training.races import Race, race_of
+from paceline_training.vdot import HIGHEST_VDOT, pace_at, race_seconds, vdot_of_pace, vdot_of_race
 
 
 class Effort(StrEnum):
@@ -12,41 +14,37 @@ class Effort(StrEnum):
     HIKE = "hike"
     JOG = "jog"
     EASY = "easy"
-    STEADY = "steady"
+    MARATHON = "marathon"
     GOAL = "goal"
     THRESHOLD = "threshold"
     INTERVAL = "interval"
     REPETITION = "repetition"
 
 
-# Time per km as a multiple of the easy pace. In Daniels' tables these ratios hardly move
-# between a slow runner and a fast one.
-_OF_EASY = {
-    Effort.HIKE: 1.2,
-    Effort.JOG: 1.1,
-    Effort.EASY: 1.0,
-    Effort.STEADY: 0.87,
-    Effort.THRESHOLD: 0.81,
-    Effort.INTERVAL: 0.75,
-    Effort.REPETITION: 0.69,
-}
-_RACE_OF_EASY = {
-    RaceType.FIVE_K: 0.77,
-    RaceType.TEN_K: 0.8,
-    RaceType.HALF_MARATHON: 0.84,
-    RaceType.MARATHON: 0.87,
-    RaceType.ULTRA: 1.05,
-}
+# Shares of VDOT, fitted to Daniels' tables.
+_EASY_RANGE = (0.73, 0.63)
+_EASY_SHARE = 0.68
+_SHARES = {Effort.THRESHOLD: 0.88, Effort.INTERVAL: 0.975, Effort.REPETITION: 1.07}
+_HARD_ZONES = (Zone.MARATHON, Zone.THRESHOLD, Zone.INTERVAL, Zone.REPETITION)
+_HARD_ZONE_WIDTH = 0.01
+
 _ASSUMED_EASY_PACE = {Level.BEGINNER: 7.0, Level.INTERMEDIATE: 6.0, Level.ADVANCED: 5.25}
 _WALKING_SECONDS_PER_KM = 660
 _BELIEVABLE_SECONDS_PER_KM = (150, 1200)
+_MARATHON_METRES = 42_195
+_ULTRA_FADE = 1.2
+"""The equations know no fatigue past the marathon; time then grows as this power of distance."""
+_LOST_PER_MISSED_WEEK = 0.015
+_MOST_LOST = 0.15
 
 
 @dataclass(frozen=True)
 class Paces:
-    seconds_per_km: dict[Effort, int]
+    vdot: float
     known: bool
-    """False when the paces are assumed: good for estimating a duration, but not to be shown."""
+    """False when fitness is assumed: good for estimating a duration, but not to be shown."""
+    seconds_per_km: dict[Effort, int]
+    predicted_seconds: int
 
     def seconds(self, effort: Effort, metres: float) -> int:
         return round(metres * self.seconds_per_km[effort] / 1000)
@@ -59,24 +57,63 @@ class Paces:
             return None
         return clock(self.seconds_per_km[effort])
 
+    def zone(self, effort: Effort) -> Zone:
+        if effort is not Effort.GOAL:
+            return next((zone for zone in _HARD_ZONES if zone.name == effort.name), Zone.EASY)
+        pace = self.seconds_per_km[effort]
+        return min(_HARD_ZONES, key=lambda zone: abs(self.seconds_per_km[Effort(zone)] - pace))
 
-def paces_for(
-    race_type: RaceType, level: Level, easy_pace: float | None, target_time_seconds: int | None
-) -> Paces:
+    def ranges(self) -> dict[Zone, PaceRange]:
+        bounds = {Zone.EASY: [pace_at(self.vdot, share) for share in _EASY_RANGE]}
+        for zone in _HARD_ZONES:
+            pace = self.seconds_per_km[Effort(zone)]
+            bounds[zone] = [pace * (1 - _HARD_ZONE_WIDTH), pace * (1 + _HARD_ZONE_WIDTH)]
+        return {
+            zone: PaceRange(min_seconds_per_km=round(fast), max_seconds_per_km=round(slow))
+            for zone, (fast, slow) in bounds.items()
+        }
+
+
+def paces_of(goal: Goal) -> Paces:
+    """From a recent race, else from the usual easy pace, else assumed from the level."""
+    if result := goal.recent_race:
+        vdot = vdot_of_race(result.metres, result.seconds)
+    else:
+        vdot = vdot_for(goal.level, goal.easy_pace)
+    # One week off costs nothing that can be measured.
+    vdot *= 1 - min(_LOST_PER_MISSED_WEEK * max(goal.missed_weeks - 1, 0), _MOST_LOST)
+    known = bool(goal.recent_race or goal.easy_pace)
+    return paces_for(race_of(goal), vdot, goal.target_time_seconds, known=known)
+
+
+def vdot_for(level: Level, easy_pace: float | None) -> float:
+    pace = 60 * (easy_pace or _ASSUMED_EASY_PACE[level])
+    return min(vdot_of_pace(pace, _EASY_SHARE), HIGHEST_VDOT)
+
+
+def paces_for(race: Race, vdot: float, target_seconds: int | None, *, known: bool) -> Paces:
     """Training paces follow today's fitness: a target time can slow them, never speed them up."""
-    easy = 60 * (easy_pace or _ASSUMED_EASY_PACE[level])
-    paces = {effort: round(easy * ratio) for effort, ratio in _OF_EASY.items()}
-    paces[Effort.WALK] = max(_WALKING_SECONDS_PER_KM, paces[Effort.HIKE])
-    paces[Effort.GOAL] = round(easy * _RACE_OF_EASY[race_type])
-    if target := believable_target(race_type, target_time_seconds):
-        wished = round(1000 * target / RACES[race_type].metres)
-        paces[Effort.GOAL] = max(paces[Effort.GOAL], min(wished, paces[Effort.EASY]))
-    return Paces(paces, known=easy_pace is not None)
+    easy = pace_at(vdot, _EASY_SHARE)
+    predicted = race_seconds(vdot, min(race.metres, _MARATHON_METRES)) * _fade(race)
+    race_seconds_aimed_at = max(predicted, believable_target(race, target_seconds) or 0)
+    paces = {effort: pace_at(vdot, share) for effort, share in _SHARES.items()} | {
+        Effort.WALK: max(_WALKING_SECONDS_PER_KM, 1.2 * easy),
+        Effort.HIKE: 1.2 * easy,
+        Effort.JOG: pace_at(vdot, min(_EASY_RANGE)),
+        Effort.EASY: easy,
+        Effort.MARATHON: 1000 * race_seconds(vdot, _MARATHON_METRES) / _MARATHON_METRES,
+        Effort.GOAL: min(1000 * race_seconds_aimed_at / race.metres, easy),
+    }
+    return Paces(vdot, known, {e: round(pace) for e, pace in paces.items()}, round(predicted))
 
 
-def believable_target(race_type: RaceType, seconds: int | None) -> int | None:
+def vdot_needed(race: Race, seconds: int) -> float:
+    return vdot_of_race(min(race.metres, _MARATHON_METRES), seconds / _fade(race))
+
+
+def believable_target(race: Race, seconds: int | None) -> int | None:
     """The target time, unless it beats the world record or is slower than a stroll."""
-    fastest, slowest = (pace * RACES[race_type].km for pace in _BELIEVABLE_SECONDS_PER_KM)
+    fastest, slowest = (pace * race.km for pace in _BELIEVABLE_SECONDS_PER_KM)
     return seconds if seconds is not None and fastest <= seconds <= slowest else None
 
 
@@ -86,3 +123,7 @@ def clock(seconds: int) -> str:
     if minutes < 60:
         return f"{minutes}:{seconds:02}"
     return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+
+
+def _fade(race: Race) -> float:
+    return float(max(race.metres / _MARATHON_METRES, 1) ** _ULTRA_FADE)

@@ -1,6 +1,6 @@
 """Puts a draft's sessions on the week's days, one on each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from paceline_training.answer import LONG_KINDS, QUALITY_KINDS, Kind, SessionDraft
 from paceline_training.skeleton import Day, Role, SkeletonWeek
@@ -22,6 +22,10 @@ def place_sessions(week: SkeletonWeek, drafted: Sequence[SessionDraft]) -> list[
                 # It counts as quality, in place of the session nearest before it.
                 quality_days.remove(min(quality_days, key=lambda q: (day.weekday - q.weekday) % 7))
     quality = [session for session in rest if session.kind in QUALITY_KINDS]
+    quality = quality[: len(quality_days)]
+    # The biggest session gets the day with most room, and then with most rest around it.
+    quality_days.sort(key=lambda day: (day.most_metres, _rest(day, placed)), reverse=True)
+    quality.sort(key=lambda session: session.km, reverse=True)
     for day, session in zip(quality_days, quality, strict=False):
         placed[day] = session
         rest.remove(session)
@@ -30,9 +34,9 @@ def place_sessions(week: SkeletonWeek, drafted: Sequence[SessionDraft]) -> list[
     easy = [*_as_easy_runs(rest, week), *[filler] * len(free_days)][: len(free_days)]
     hard_weekdays = {day.weekday for day in placed}
 
-    def room(day: Day) -> tuple[float, bool, bool]:
+    def room(day: Day) -> tuple[int, bool, bool]:
         before, after = (day.weekday - 2) % 7 + 1, day.weekday % 7 + 1
-        return day.max_km, before not in hard_weekdays, after not in hard_weekdays
+        return day.most_metres, before not in hard_weekdays, after not in hard_weekdays
 
     # The shortest runs go just before the race and next to the hard days.
     easy.sort(key=lambda session: (session.kind is not Kind.RECOVERY, session.km))
@@ -43,6 +47,11 @@ def place_sessions(week: SkeletonWeek, drafted: Sequence[SessionDraft]) -> list[
 def recast(session: SessionDraft, kind: Kind) -> SessionDraft:
     """The same distance as another kind, without the words that described the old one."""
     return session if session.kind is kind else SessionDraft(kind=kind, km=session.km)
+
+
+def _rest(day: Day, hard_days: Iterable[Day]) -> int:
+    gaps = [(day.weekday - other.weekday) % 7 for other in hard_days]
+    return min((min(gap, 7 - gap) for gap in gaps), default=0)
 
 
 def _for_new_runner(session: SessionDraft) -> SessionDraft:

@@ -1,13 +1,20 @@
 """A plan in the wire format. Distances are in metres and durations in seconds."""
 
+import datetime
 from enum import StrEnum
+from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
+from paceline_training.goal import Units
 from paceline_training.phases import Phase
 
 MAX_REPETITIONS = 30
+
+# Plans are also read from files, and no sum over one may overflow.
+Amount = Annotated[int | float, Field(gt=-1e12, lt=1e12)]
+Whole = Annotated[int, Field(ge=0, lt=10**12)]
 
 
 class WorkoutType(StrEnum):
@@ -37,8 +44,26 @@ class StepType(StrEnum):
     REST = "rest"
 
 
+class Zone(StrEnum):
+    """From the slowest to the fastest."""
+
+    EASY = "easy"
+    MARATHON = "marathon"
+    THRESHOLD = "threshold"
+    INTERVAL = "interval"
+    REPETITION = "repetition"
+
+
+class Confidence(StrEnum):
+    HIGH = "high"
+    MEDIUM = "medium"
+    LOW = "low"
+
+
 class _Wire(BaseModel):
-    model_config = ConfigDict(frozen=True, alias_generator=to_camel, populate_by_name=True)
+    model_config = ConfigDict(
+        frozen=True, alias_generator=to_camel, populate_by_name=True, allow_inf_nan=False
+    )
 
 
 class Step(_Wire):
@@ -46,10 +71,13 @@ class Step(_Wire):
 
     type: StepType
     description: str
-    duration: int | float | None = None
-    distance: int | float | None = None
+    duration: Amount | None = None
+    distance: Amount | None = None
     target_pace: str | None = None
     repetitions: int | None = Field(default=None, ge=1, le=MAX_REPETITIONS)
+    zone: Zone | None = None
+    by_time: bool | None = None
+    """True when the runner follows the duration, and the distance is an estimate."""
 
 
 class Workout(_Wire):
@@ -57,22 +85,57 @@ class Workout(_Wire):
     name: str
     description: str
     intensity: Intensity
-    target_duration: int | float | None = None
-    target_distance: int | float | None = None
+    target_duration: Amount | None = None
+    target_distance: Amount | None = None
     target_pace: str | None = None
     steps: tuple[Step, ...] = ()
+    date: datetime.date | None = None
+    is_race: bool = False
 
 
 class Week(_Wire):
-    week_number: int
+    week_number: Whole
     phase: Phase
     workouts: tuple[Workout, ...] = Field(min_length=1)
-    weekly_volume: float | None = None
+    weekly_volume: Annotated[float, Field(gt=-1e12, lt=1e12)] | None = None
     """In km."""
     notes: str | None = None
 
 
-class Plan(_Wire):
+class PaceRange(_Wire):
+    min_seconds_per_km: Whole
+    max_seconds_per_km: Whole
+
+
+class PlanWarning(_Wire):
+    code: str
+    message: str
+
+
+class Schedule(_Wire):
+    """What a plan and the adapted rest of one have in common."""
+
+    weeks: tuple[Week, ...]
+    paces: dict[Zone, PaceRange] | None = None
+    """Absent, like the prediction, when the runner's fitness is not known."""
+    predicted_time_seconds: Whole | None = None
+    warnings: tuple[PlanWarning, ...] = ()
+    units: Units = Units.KM
+    """Of the text alone: the numbers are always metric."""
+
+
+class Plan(Schedule):
     name: str
     goal: str
-    weeks: tuple[Week, ...]
+
+
+class Adaptation(_Wire):
+    assessment: str
+    adjustments: str
+    goal_achievable: bool
+    confidence_level: Confidence
+    """In reaching the goal."""
+
+
+class AdaptedPlan(Schedule):
+    adaptation: Adaptation

@@ -1,60 +1,70 @@
 """The race as a workout, and the check that an app will find it."""
 
+from collections.abc import Sequence
+
 from paceline_training.catalog import Catalog
 from paceline_training.goal import Goal, RaceType
 from paceline_training.paces import Effort, Paces, believable_target, clock
-from paceline_training.plan import Intensity, Plan, Step, StepType, Workout, WorkoutType
-from paceline_training.races import RACES
+from paceline_training.plan import Intensity, Step, StepType, Week, Workout, WorkoutType
+from paceline_training.prospects import Prospect, is_unprepared, prospect_of
+from paceline_training.races import Race, race_of
 
 
 class MisplacedRace(ValueError):
     pass
 
 
-def race_workout(goal: Goal, paces: Paces, catalog: Catalog) -> Workout:
-    metres = RACES[goal.race_type].metres
-    if seconds := believable_target(goal.race_type, goal.target_time_seconds):
-        pace: str | None = clock(round(1000 * seconds / metres))
+def race_workout(goal: Goal, paces: Paces, longest_km: float, catalog: Catalog) -> Workout:
+    """At the target time if that is within reach, else at what today's fitness predicts."""
+    race, prospect = race_of(goal), prospect_of(goal, paces, longest_km)
+    target = believable_target(race, goal.target_time_seconds)
+    if target and prospect is Prospect.WITHIN_REACH:
+        seconds, paced = target, True
     else:
-        seconds, pace = paces.seconds(Effort.GOAL, metres), paces.target(Effort.GOAL)
+        # A prediction supposes the training for the distance.
+        to_finish = goal.new_runner or is_unprepared(goal, longest_km)
+        easily = paces.seconds(Effort.EASY, race.metres) if to_finish else 0
+        seconds = max(paces.predicted_seconds, target or 0, easily)
+        paced = paces.known and not to_finish and race.type is not RaceType.ULTRA
+    pace = clock(round(1000 * seconds / race.metres)) if paced else None
     step = Step(
         type=StepType.WORK,
-        description=catalog.text("step.goal", amount=catalog.distance(metres)),
+        description=catalog.text("step.goal", amount=catalog.distance(race.metres)),
         duration=seconds,
-        distance=metres,
+        distance=race.metres,
         target_pace=pace,
     )
-    advice = "long" if RACES[goal.race_type].endurance else "short"
     return Workout(
-        type=_workout_type(goal.race_type),
-        name=catalog.text("race.name", race=catalog.race(goal.race_type)),
-        description=catalog.text(f"race.advice.{advice}"),
+        type=_workout_type(race),
+        name=catalog.text("race.name", race=race_name(goal, catalog)),
+        description=catalog.text(f"race.advice.{'long' if race.endurance else 'short'}"),
         intensity=Intensity.VERY_HARD,
         target_duration=seconds,
-        target_distance=metres,
+        target_distance=race.metres,
         target_pace=pace,
         steps=(step,),
+        date=goal.race_date,
+        is_race=True,
     )
 
 
-def check_race(plan: Plan, race_type: RaceType) -> None:
+def race_name(goal: Goal, catalog: Catalog) -> str:
+    name = catalog.race(goal.race_type)
+    return f"{name} ({catalog.distance(race_of(goal).metres)})" if goal.ultra_km else name
+
+
+def check_race(weeks: Sequence[Week], race: Race) -> None:
     """Raise unless the race opens the last week, and nothing else could be taken for it."""
-    metres = RACES[race_type].metres
-    race_like = (_workout_type(race_type), Intensity.VERY_HARD, metres)
-
-    def is_race(workout: Workout) -> bool:
-        return (workout.type, workout.intensity, workout.target_distance) == race_like
-
-    *earlier, last = plan.weeks
-    if not is_race(last.workouts[0]):
+    *earlier, last = weeks
+    if not last.workouts[0].is_race:
         raise MisplacedRace("The last week does not begin with the race.")
-    if any(workout.target_distance == metres for workout in last.workouts[1:]):
+    if any(workout.target_distance == race.metres for workout in last.workouts[1:]):
         raise MisplacedRace("The last week has a second workout of the race's distance.")
     for week in earlier:
-        if any(map(is_race, week.workouts)):
+        if any(workout.is_race for workout in week.workouts):
             raise MisplacedRace(f"Week {week.week_number} has a race.")
 
 
-def _workout_type(race_type: RaceType) -> WorkoutType:
+def _workout_type(race: Race) -> WorkoutType:
     # The wire format has no type for a race.
-    return WorkoutType.LONG_RUN if RACES[race_type].endurance else WorkoutType.TEMPO
+    return WorkoutType.LONG_RUN if race.endurance else WorkoutType.TEMPO

@@ -1,12 +1,13 @@
 """What each race asks of a runner."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from paceline_training.goal import Level, RaceType
+from paceline_training.goal import Goal, Level, RaceType
 
 
 @dataclass(frozen=True, kw_only=True)
 class Race:
+    type: RaceType
     metres: int
     """As the app has it, since it finds the race by this distance."""
     peak_km: dict[Level, float]
@@ -14,7 +15,7 @@ class Race:
     """The longest run to build towards."""
     long_run_floor_km: float
     long_run_limit_km: float
-    long_run_limit_minutes: float
+    long_run_limit_minutes: int
     taper_weeks: int
     taper_shares: tuple[float, float, float]
     """Of the peak week: days 1-6 before the race, days 7-13, and earlier days."""
@@ -25,6 +26,11 @@ class Race:
     def km(self) -> float:
         return round(self.metres / 1000, 1)
 
+    @property
+    def guarded_days(self) -> int:
+        """How many days before the race the hard rules hold training down."""
+        return 13 if self.type in (RaceType.MARATHON, RaceType.ULTRA) else 6
+
 
 def _by_level(beginner: float, intermediate: float, advanced: float) -> dict[Level, float]:
     return {Level.BEGINNER: beginner, Level.INTERMEDIATE: intermediate, Level.ADVANCED: advanced}
@@ -32,6 +38,7 @@ def _by_level(beginner: float, intermediate: float, advanced: float) -> dict[Lev
 
 RACES = {
     RaceType.FIVE_K: Race(
+        type=RaceType.FIVE_K,
         metres=5000,
         peak_km=_by_level(20, 32, 48),
         long_run_km=_by_level(8, 10, 13),
@@ -43,6 +50,7 @@ RACES = {
         endurance=False,
     ),
     RaceType.TEN_K: Race(
+        type=RaceType.TEN_K,
         metres=10000,
         peak_km=_by_level(28, 40, 58),
         long_run_km=_by_level(11, 14, 17),
@@ -54,6 +62,7 @@ RACES = {
         endurance=False,
     ),
     RaceType.HALF_MARATHON: Race(
+        type=RaceType.HALF_MARATHON,
         metres=21100,
         peak_km=_by_level(36, 50, 72),
         long_run_km=_by_level(18, 19, 22),
@@ -65,6 +74,7 @@ RACES = {
         endurance=True,
     ),
     RaceType.MARATHON: Race(
+        type=RaceType.MARATHON,
         metres=42195,
         peak_km=_by_level(52, 65, 92),
         long_run_km=_by_level(30, 32, 34),
@@ -76,6 +86,7 @@ RACES = {
         endurance=True,
     ),
     RaceType.ULTRA: Race(
+        type=RaceType.ULTRA,
         metres=50000,
         peak_km=_by_level(58, 75, 100),
         long_run_km=_by_level(34, 38, 42),
@@ -87,3 +98,17 @@ RACES = {
         endurance=True,
     ),
 }
+
+
+def race_for(race_type: RaceType, ultra_km: float | None) -> Race:
+    race = RACES[race_type]
+    if race_type is not RaceType.ULTRA or ultra_km is None:
+        return race
+    # Training grows far more slowly than the distance raced.
+    more = min(max(ultra_km / race.km, 1) ** 0.3, 1.25)
+    peak_km: dict[Level, float] = {level: round(more * km) for level, km in race.peak_km.items()}
+    return replace(race, metres=round(1000 * ultra_km), peak_km=peak_km)
+
+
+def race_of(goal: Goal) -> Race:
+    return race_for(goal.race_type, goal.ultra_km)

@@ -2,10 +2,12 @@
 
 from paceline_training.answer import Kind, SessionDraft
 from paceline_training.brief import Brief, WeekBrief
+from paceline_training.doses import dose
 from paceline_training.goal import Level, RaceType
-from paceline_training.paces import Effort
 from paceline_training.phases import Phase
+from paceline_training.plan import Zone
 from paceline_training.segments import Layout
+from paceline_training.shares import metres_of
 
 _FARTLEK, _HILLS, _PROGRESSION = Kind.FARTLEK, Kind.HILLS, Kind.PROGRESSION
 _TEMPO, _GOAL, _INTERVALS = Kind.TEMPO, Kind.GOAL, Kind.INTERVALS
@@ -20,7 +22,7 @@ _BUILD: dict[RaceType, _Rotation] = {
     RaceType.TEN_K: ((_INTERVALS, _PROGRESSION), (_TEMPO, _SPEED), (_GOAL, _HILLS)),
     RaceType.HALF_MARATHON: ((_TEMPO, _HILLS), (_INTERVALS, _LONG_FAST), (_GOAL, _FARTLEK)),
     RaceType.MARATHON: ((_TEMPO, _HILLS), (_GOAL, _FARTLEK), (_INTERVALS, _LONG_FAST)),
-    RaceType.ULTRA: ((_HILLS, _PROGRESSION), (_TEMPO,), (_FARTLEK, _HILLS)),
+    RaceType.ULTRA: ((_HILLS, _PROGRESSION), (_TEMPO,), (_FARTLEK, _GOAL)),
 }
 _PEAK: dict[RaceType, _Rotation] = {
     RaceType.FIVE_K: ((_GOAL, _SPEED), (_INTERVALS, _TEMPO)),
@@ -47,23 +49,21 @@ _GOAL_METRES = {
 _LONGEST_INTERVAL_SECONDS = 300
 _MOST_REPEATS = 10
 
-# Daniels' doses: a share of the week, the minutes that any week allows, and the most in km.
-_DOSES = {
-    Effort.STEADY: (0.18, 10, 16),
-    Effort.THRESHOLD: (0.10, 20, 10),
-    Effort.INTERVAL: (0.08, 10, 7),
-    Effort.REPETITION: (0.05, 5, 4),
-}
-_GOAL_DOSED_AS = {RaceType.FIVE_K: Effort.INTERVAL, RaceType.TEN_K: Effort.THRESHOLD}
+# Short of the limits: a coach does not give the most that a week could bear.
+_MOST_KM = {Zone.MARATHON: 16, Zone.THRESHOLD: 10, Zone.INTERVAL: 7, Zone.REPETITION: 4}
+_HILLS_SHARE = 0.75
 _LEVEL_SHARE = {Level.BEGINNER: 0.8, Level.INTERMEDIATE: 1.0, Level.ADVANCED: 1.0}
-_MOST_OF_WEEK = 0.2
+_MOST_OF_WEEK = (0.2, 0.15)
+"""With up to three runs, and with more: the others must not be left with scraps."""
 
 
 def quality_kinds(brief: Brief, week: WeekBrief) -> tuple[Kind, ...]:
     if week.phase is Phase.TAPER:
         sharpener = _FARTLEK if brief.race_type is RaceType.ULTRA else _GOAL
         rotation: _Rotation = ((sharpener,), (_TEMPO,))
-    elif week.lighter or week.phase is Phase.BASE:
+    elif week.lighter:
+        return ((_PROGRESSION, _FARTLEK)[week.number // 4 % 2],)[: week.quality]
+    elif week.phase is Phase.BASE:
         rotation = _BASE
     else:
         rotation = (_PEAK if week.phase is Phase.PEAK else _BUILD)[brief.race_type]
@@ -78,7 +78,7 @@ def hard_part(kind: Kind, brief: Brief, week: WeekBrief, layout: Layout) -> Sess
     if week.lighter or week.phase is Phase.TAPER:
         progress /= 3
     effort = layout.effort_of(kind)
-    work = _dose(kind, effort, brief, week, layout) * (0.6 + 0.4 * progress)
+    work = _most_work(kind, brief, week, layout) * (0.6 + 0.4 * progress)
 
     if kind in (Kind.PROGRESSION, Kind.LONG_FAST):
         work = min(work, 400 * week.long_run_km) if kind is Kind.LONG_FAST else 0.7 * work
@@ -95,17 +95,16 @@ def hard_part(kind: Kind, brief: Brief, week: WeekBrief, layout: Layout) -> Sess
     return SessionDraft(kind=kind, repeats=repeats, metres=size)
 
 
-def _dose(kind: Kind, effort: Effort, brief: Brief, week: WeekBrief, layout: Layout) -> float:
-    """The most metres of such work that the week can take."""
-    if kind in (Kind.HILLS, Kind.FARTLEK):
-        dosed_as = Effort.REPETITION if kind is Kind.HILLS else Effort.INTERVAL
-    elif effort is Effort.GOAL:
-        dosed_as = _GOAL_DOSED_AS.get(brief.race_type, Effort.STEADY)
-    else:
-        dosed_as = effort
-    share, minutes, most_km = _DOSES[dosed_as]
-    dose = max(1000 * share * week.km, layout.paces.metres(effort, 60 * minutes))
-    return _LEVEL_SHARE[brief.level] * min(dose, 1000 * most_km, 1000 * _MOST_OF_WEEK * week.km)
+def _most_work(kind: Kind, brief: Brief, week: WeekBrief, layout: Layout) -> float:
+    """The most metres of such work that the week should take."""
+    zone, effort, week_metres = layout.zone_of(kind), layout.effort_of(kind), metres_of(week.km)
+    metres, seconds = dose(zone, effort, week_metres, layout.paces)
+    most = min(
+        max(metres, layout.paces.metres(effort, seconds)),
+        1000 * _MOST_KM[zone],
+        _MOST_OF_WEEK[week.runs > 3] * week_metres,
+    )
+    return _LEVEL_SHARE[brief.level] * (_HILLS_SHARE if kind is Kind.HILLS else 1) * most
 
 
 def _repeats(sizes: tuple[int, ...], progress: float, work: float, kind: Kind) -> tuple[int, int]:

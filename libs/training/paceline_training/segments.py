@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass, replace
 
 from paceline_training.answer import Kind, SessionDraft
+from paceline_training.doses import dose
 from paceline_training.goal import RaceType
 from paceline_training.paces import Effort, Paces
-from paceline_training.plan import MAX_REPETITIONS, StepType
-from paceline_training.shares import metres_of
+from paceline_training.plan import MAX_REPETITIONS, StepType, Zone
 
 _SHORTEST_WARM_UP = 1000
 _USUAL_WARM_UP = 2000
@@ -15,9 +15,12 @@ _LONGEST_WARM_UP = 3500
 _SHORTEST_COOL_DOWN = 800
 _STRIDE_METRES = 100
 _WALK_SECONDS = 300
+_MILESTONE_SECONDS = 1200
+"""A bout this long is run in full before a walk, rather than split in two."""
+_ANY_LENGTH = 1_000_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Segment:
     type: StepType
     effort: Effort
@@ -28,6 +31,7 @@ class Segment:
     timed: bool = False
     """Whether the time is what the runner follows, and the distance an estimate."""
     repeats: int = 1
+    zone: Zone = Zone.EASY
 
 
 @dataclass(frozen=True)
@@ -42,22 +46,20 @@ class _Work:
     longest_seconds: int
     recovery_share: float
     """Of a repeat's duration. With none, the work is one stretch at the end of the run."""
+    fewest_repeats: int = 1
+    zone: Zone | None = None
+    """For work that strains more than the ground it covers suggests."""
 
 
 _WORK = {
     Kind.TEMPO: _Work(Effort.THRESHOLD, "threshold", 2, 480, 120, 2700, 0.2),
     Kind.GOAL: _Work(Effort.GOAL, "goal", 3, 360, 60, 6600, 0.25),
-    Kind.INTERVALS: _Work(Effort.INTERVAL, "interval", 4, 180, 60, 420, 0.7),
-    Kind.SPEED: _Work(Effort.REPETITION, "repetition", 6, 45, 20, 150, 2),
-    Kind.HILLS: _Work(Effort.THRESHOLD, "uphill", 6, 60, 15, 300, 1.5),
-    Kind.FARTLEK: _Work(Effort.THRESHOLD, "surge", 6, 60, 20, 300, 1),
-    Kind.PROGRESSION: _Work(Effort.STEADY, "steady", 1, 600, 180, 3600, 0),
+    Kind.INTERVALS: _Work(Effort.INTERVAL, "interval", 4, 180, 60, 330, 0.7, 2),
+    Kind.SPEED: _Work(Effort.REPETITION, "repetition", 6, 45, 20, 150, 2, 3),
+    Kind.HILLS: _Work(Effort.MARATHON, "uphill", 6, 60, 15, 300, 1.5, 3, Zone.INTERVAL),
+    Kind.FARTLEK: _Work(Effort.THRESHOLD, "surge", 6, 60, 20, 300, 1, 3, Zone.INTERVAL),
+    Kind.PROGRESSION: _Work(Effort.MARATHON, "steady", 1, 600, 180, 3600, 0),
     Kind.LONG_FAST: _Work(Effort.GOAL, "goal", 1, 1200, 300, 6600, 0),
-}
-_PLAIN = {
-    Kind.EASY: (Effort.EASY, "easy"),
-    Kind.LONG: (Effort.EASY, "easy"),
-    Kind.RECOVERY: (Effort.JOG, "very_easy"),
 }
 
 
@@ -68,47 +70,37 @@ class Layout:
     race_type: RaceType
     paces: Paces
 
-    def segments(self, session: SessionDraft, run_walk_seconds: int | None) -> list[Segment]:
-        metres = metres_of(session.km)
+    def easy(self, session: SessionDraft, metres: int, bout: int | None) -> list[Segment]:
+        """A session with no hard part. `bout` is the longest that a new runner may run nonstop."""
         match session.kind:
             case Kind.STRIDES:
                 return self._strides(metres)
             case Kind.RUN_WALK:
-                return self._run_walk(metres, run_walk_seconds or session.seconds or 300)
+                return self._run_walk(metres, bout or session.seconds or 300)
             case Kind.HIKE:
-                seconds = _rounded(self.paces.seconds(Effort.HIKE, metres), 300)
-                return [Segment(StepType.WORK, Effort.HIKE, "hike", metres, seconds, timed=True)]
+                return [self._on_feet(Effort.HIKE, "hike", metres)]
+            case Kind.LONG if self.race_type is RaceType.ULTRA:
+                return [self._on_feet(Effort.EASY, "easy", metres)]
             case Kind.CROSS:
                 seconds = _rounded(self.paces.seconds(Effort.EASY, metres or 7000), 300)
                 seconds = min(max(seconds, 1200), 3600)
                 return [Segment(StepType.WORK, Effort.EASY, "cross", 0, seconds, timed=True)]
-            case kind if kind in _PLAIN:
-                return [self._by_distance(StepType.WORK, *_PLAIN[kind], metres)]
+            case Kind.RECOVERY:
+                return [self._by_distance(StepType.WORK, Effort.JOG, "very_easy", metres)]
             case _:
-                return self._quality(session, metres)
+                return [self._by_distance(StepType.WORK, Effort.EASY, "easy", metres)]
 
-    def effort_of(self, kind: Kind) -> Effort:
-        """The effort of a quality session's hard part."""
-        return self._work(kind).effort
-
-    def hard_part_metres(self, session: SessionDraft) -> int:
-        """The repeats of a quality session with their recoveries, if all of them fit."""
-        return _length(self._hard_part(session, room=1_000_000))
-
-    def _work(self, kind: Kind) -> _Work:
-        # The pace of a short race is too fast to end a long run with, an ultra's too slow.
-        paced = self.race_type in (RaceType.HALF_MARATHON, RaceType.MARATHON)
-        if kind is Kind.LONG_FAST and not paced:
-            return replace(_WORK[kind], effort=Effort.STEADY, cue="steady")
-        if kind is Kind.GOAL and self.race_type in (RaceType.FIVE_K, RaceType.TEN_K):
-            return replace(_WORK[kind], longest_seconds=900, recovery_share=0.4)
-        return _WORK[kind]
-
-    def _quality(self, session: SessionDraft, metres: int) -> list[Segment]:
+    def quality(
+        self, session: SessionDraft, metres: int, *, week_metres: int, most_work: int
+    ) -> list[Segment]:
+        """With its hard part cut to the dose and to `most_work` metres; empty if none is left."""
         finish = not self._work(session.kind).recovery_share
         room = metres - _SHORTEST_WARM_UP - _SHORTEST_COOL_DOWN
-        hard = self._hard_part(session, min(room, metres // 2) if finish else room)
-        easy = metres - _length(hard)
+        room = min(room, metres // 2) if finish else room
+        hard = self._hard_part(session, room, week_metres, most_work)
+        if not hard:
+            return []
+        easy = metres - length(hard)
         # Odd metres go to the cool-down, so that all before it is in round figures.
         before = easy - _SHORTEST_COOL_DOWN
         if not finish:
@@ -123,29 +115,64 @@ class Layout:
         ]
         return [segment for segment in segments if segment.metres]
 
-    def _hard_part(self, session: SessionDraft, room: int) -> list[Segment]:
-        """As drafted if there is room; else with fewer repeats, and then with a shorter one."""
-        work = self._work(session.kind)
+    def effort_of(self, kind: Kind) -> Effort:
+        """The effort of a quality session's hard part."""
+        return self._work(kind).effort
+
+    def zone_of(self, kind: Kind) -> Zone:
+        work = self._work(kind)
+        return work.zone or self.paces.zone(work.effort)
+
+    def hard_part_metres(self, session: SessionDraft, week_metres: int) -> int:
+        """The repeats of a quality session with their recoveries, in a run of any length."""
+        return length(self._hard_part(session, _ANY_LENGTH, week_metres, _ANY_LENGTH))
+
+    def _work(self, kind: Kind) -> _Work:
+        # The pace of a short race is too fast to end a long run with, an ultra's too slow.
+        paced = self.race_type in (RaceType.HALF_MARATHON, RaceType.MARATHON)
+        if kind is Kind.LONG_FAST and not paced:
+            return replace(_WORK[kind], effort=Effort.MARATHON, cue="steady")
+        if kind is Kind.GOAL and self.race_type in (RaceType.FIVE_K, RaceType.TEN_K):
+            return replace(_WORK[kind], longest_seconds=900, recovery_share=0.4)
+        return _WORK[kind]
+
+    def _hard_part(
+        self, session: SessionDraft, room: int, week_metres: int, most_work: int
+    ) -> list[Segment]:
+        """As drafted if it may be; else with fewer repeats, and then with shorter ones."""
+        work, zone = self._work(session.kind), self.zone_of(session.kind)
+        dose_metres, dose_seconds = dose(zone, work.effort, week_metres, self.paces)
         sized = session.metres or session.seconds
         repeats = min(session.repeats or (1 if sized else work.usual_repeats), MAX_REPETITIONS)
         joined = 1 if work.recovery_share else repeats
-        repeats //= joined
+        repeats = max(repeats // joined, work.fewest_repeats)
 
+        in_dose = max(dose_metres, 1000 * dose_seconds / self.paces.seconds_per_km[work.effort])
+        in_room = room / (1 + work.recovery_share) if work.fewest_repeats > 1 else room
+        most = int(min(in_dose, most_work, in_room)) // work.fewest_repeats
         if session.metres:
             least = self.paces.metres(work.effort, work.shortest_seconds)
-            most = min(self.paces.metres(work.effort, work.longest_seconds), room)
+            most = min(self.paces.metres(work.effort, work.longest_seconds), most)
             most -= most % (500 if most >= 2000 else 100)
             size = min(max(_rounded(session.metres * joined, 50), _rounded(least, 100)), most)
             one = self._by_distance(StepType.WORK, work.effort, work.cue, size)
         else:
-            most = min(work.longest_seconds, self.paces.seconds(work.effort, room - 10))
+            most = min(work.longest_seconds, self.paces.seconds(work.effort, most))
             wanted = max((session.seconds or work.usual_seconds) * joined, work.shortest_seconds)
-            size = min(wanted, most // 30 * 30)
+            size = wanted if wanted <= most else most - most % (60 if most > 180 else 15)
             one = self._by_time(StepType.WORK, work.effort, work.cue, size)
+        if size <= 0:
+            return []
 
         pause = min(max(_rounded(work.recovery_share * one.seconds, 30), 60), 240)
         cue = "jog_down" if session.kind is Kind.HILLS else "jog"
         recovery = self._by_time(StepType.RECOVERY, Effort.JOG, cue, pause)
+        within_dose = max(dose_metres // one.metres, dose_seconds // one.seconds)
+        repeats = min(repeats, within_dose, min(most_work, room) // one.metres)
+        if not repeats:
+            # Rounding has put a single repeat just over: a slightly smaller one is not.
+            return self._hard_part(session, room, week_metres, min(most_work, one.metres) - 20)
+        one = replace(one, zone=zone)
         repeats = min(repeats, room // (one.metres + recovery.metres))
         return _repeated(one, recovery, repeats) if repeats > 1 else [one]
 
@@ -153,27 +180,42 @@ class Layout:
         count = 6 if metres >= 7000 else 4
         stride = self._by_distance(StepType.WORK, Effort.REPETITION, "stride", _STRIDE_METRES)
         recovery = self._by_distance(StepType.RECOVERY, Effort.JOG, "jog", _STRIDE_METRES)
-        strides = _repeated(stride, recovery, count)
-        easy = self._by_distance(StepType.WORK, Effort.EASY, "easy", metres - _length(strides))
+        strides = _repeated(replace(stride, zone=Zone.REPETITION), recovery, count)
+        easy = self._by_distance(StepType.WORK, Effort.EASY, "easy", metres - length(strides))
         return [easy, *strides]
 
     def _run_walk(self, metres: int, longest_bout: int) -> list[Segment]:
-        warm_up = self._by_time(StepType.WARMUP, Effort.WALK, "walk", _WALK_SECONDS)
-        pause = self._by_time(
-            StepType.RECOVERY, Effort.WALK, "walk", 90 if longest_bout <= 180 else 60
-        )
-        room = metres - warm_up.metres - 100
-        cycle = self.paces.metres(Effort.EASY, max(longest_bout, 30)) + pause.metres
-        repeats = min(max(round(room / cycle), 1), MAX_REPETITIONS)
-        fitting = self.paces.seconds(Effort.EASY, room // repeats - pause.metres - 10)
+        walk = min(_WALK_SECONDS, self.paces.seconds(Effort.WALK, metres / 3) // 15 * 15)
+        warm_up = self._by_time(StepType.WARMUP, Effort.WALK, "walk", walk)
+        room = metres - warm_up.metres - min(100, metres // 5)
+        bouts = self._bouts(room, max(longest_bout, 30))
+        left = metres - warm_up.metres - length(bouts)
+        cool_down = self._by_distance(StepType.COOLDOWN, Effort.WALK, "walk", left)
+        return [segment for segment in (warm_up, *bouts, cool_down) if segment.metres]
+
+    def _bouts(self, room: int, longest: int) -> list[Segment]:
+        def bout(metres: int, most: float = longest) -> Segment:
+            seconds = int(min(self.paces.seconds(Effort.EASY, metres - 10), most))
+            seconds -= seconds % (60 if seconds > 240 else 30 if seconds > 120 else 5)
+            return self._by_time(StepType.WORK, Effort.EASY, "easy", seconds)
+
+        pause = self._by_time(StepType.RECOVERY, Effort.WALK, "walk", 90 if longest <= 180 else 60)
+        cycle = self.paces.metres(Effort.EASY, longest) + pause.metres + 10
+        if longest >= _MILESTONE_SECONDS and cycle + 300 <= room <= 2 * cycle:
+            return [bout(room), pause, bout(room - cycle)]
+        # Short bouts keep their length and leave the rest to the last walk; long ones share it.
+        count = room // cycle if longest <= 180 else math.ceil(room / cycle - 0.15)
+        if count <= 1:
+            return [bout(room)]
+        repeats = min(count, MAX_REPETITIONS)
         # Past the wire format's count of repeats, only longer bouts can cover the distance.
-        seconds = fitting if repeats == MAX_REPETITIONS else min(fitting, longest_bout)
-        if fitting < longest_bout <= 180 and repeats > 1:
-            repeats, seconds = repeats - 1, longest_bout
-        bout = self._by_time(StepType.WORK, Effort.EASY, "easy", max(seconds // 15 * 15, 15))
-        bouts = _repeated(bout, pause, repeats) if repeats > 1 else [bout]
-        left = metres - warm_up.metres - _length(bouts)
-        return [warm_up, *bouts, self._by_distance(StepType.COOLDOWN, Effort.WALK, "walk", left)]
+        one = bout(room // repeats - pause.metres, longest if count == repeats else math.inf)
+        return _repeated(one, pause, repeats)
+
+    def _on_feet(self, effort: Effort, cue: str, metres: int) -> Segment:
+        seconds = self.paces.seconds(effort, metres)
+        seconds -= seconds % 300 if seconds > 1800 else 0
+        return Segment(StepType.WORK, effort, cue, metres, seconds, timed=True)
 
     def _by_distance(self, step: StepType, effort: Effort, cue: str, metres: int) -> Segment:
         return Segment(step, effort, cue, metres, self.paces.seconds(effort, metres))
@@ -182,15 +224,19 @@ class Layout:
         return Segment(step, effort, cue, self.paces.metres(effort, seconds), seconds, timed=True)
 
 
+def length(segments: list[Segment]) -> int:
+    return sum(segment.metres * segment.repeats for segment in segments)
+
+
+def duration(segments: list[Segment]) -> int:
+    return sum(segment.seconds * segment.repeats for segment in segments)
+
+
 def _repeated(work: Segment, recovery: Segment, repeats: int) -> list[Segment]:
     return [
         replace(work, type=StepType.INTERVAL, repeats=repeats),
         replace(recovery, repeats=repeats),
     ]
-
-
-def _length(segments: list[Segment]) -> int:
-    return sum(segment.metres * segment.repeats for segment in segments)
 
 
 def _rounded(amount: float, step: int) -> int:

@@ -17,7 +17,7 @@ class Claim:
 
 def share_out(total: int, claims: Sequence[Claim]) -> list[int]:
     """In proportion to what each run wants, within bounds that must allow the total."""
-    sizes = [claim.least for claim in claims]
+    sizes = _head_start(total, claims)
     # Handing out one step at a time to whichever run lags most cannot overshoot a bound or the
     # total, as rounding proportions could.
     while left := total - sum(sizes):
@@ -28,6 +28,19 @@ def share_out(total: int, claims: Sequence[Claim]) -> list[int]:
         to_next_step = _STEP - sizes[index] % _STEP
         sizes[index] += min(to_next_step, left, claims[index].most - sizes[index])
     return sizes
+
+
+def _head_start(total: int, claims: Sequence[Claim]) -> list[int]:
+    """Sizes a little short of the final ones, which spares a big week hundreds of steps."""
+    scale = total / (sum(claim.wanted for claim in claims) or 1)
+    for share in (1, 0.8, 0.5):
+        sizes = [
+            min(max(int(share * scale * claim.wanted) // _STEP * _STEP, claim.least), claim.most)
+            for claim in claims
+        ]
+        if sum(sizes) <= total:
+            return sizes
+    return [claim.least for claim in claims]
 
 
 def metres_of(km: float) -> int:

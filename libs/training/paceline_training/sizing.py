@@ -1,96 +1,118 @@
 """Gives each session of a week its distance."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import permutations
 
 from paceline_training.answer import QUALITY_KINDS, Kind, SessionDraft
 from paceline_training.load import SHORTEST_RUN_KM
-from paceline_training.placing import recast
+from paceline_training.outlines import SHORTEST_QUALITY_METRES
 from paceline_training.shares import Claim, metres_of, share_out
-from paceline_training.skeleton import SHORTEST_QUALITY_KM, Day, Role, SkeletonWeek
+from paceline_training.skeleton import Role, SkeletonWeek
 
 VOLUME_TOLERANCE = 0.05
 _LONG_RUN_TOLERANCE = 0.15
 """How much shorter than the skeleton's a coach may make the long run. Never longer."""
+_NUDGE = 500
 
 
 def size_sessions(
-    week: SkeletonWeek, sessions: Sequence[SessionDraft], *, least_km: float, most_km: float
-) -> list[SessionDraft]:
-    """The placed sessions with their final distances.
+    week: SkeletonWeek, sessions: Sequence[SessionDraft], allows: Callable[[list[int]], bool]
+) -> list[int]:
+    """The metres of each placed session: 0 for cross-training, if the week can spare that run.
 
-    The coach's total stands if it is near the skeleton's and within `least_km` and `most_km`.
-    Otherwise the week gets the skeleton's, in the coach's proportions.
+    The coach's total stands if it is near the skeleton's and the plan `allows` it. Otherwise the
+    week gets the skeleton's total in the coach's proportions, or at worst the skeleton's runs.
     """
-    running = [(d, s) for d, s in zip(week.days, sessions, strict=True) if s.kind is not Kind.CROSS]
-    drafted_km = round(sum(session.km for _, session in running), 1)
-    long_km = next((s.km for day, s in running if day.role is Role.LONG), 0)
-    if not (1 - _LONG_RUN_TOLERANCE) * week.long_run_km <= long_km <= week.long_run_km:
-        long_km = week.long_run_km
+    for sizes in _wishes(week, sessions):
+        if sizes is not None and allows(sizes := _off_race_distance(week, sizes, make_up=True)):
+            return sizes
+    return _off_race_distance(week, [day.metres for day in week.days], make_up=False)
 
-    sizes = None
-    near = abs(drafted_km - week.training_km) <= VOLUME_TOLERANCE * week.volume_km + 1e-9
-    if near and least_km <= drafted_km <= most_km:
-        sizes = _sizes(running, drafted_km, long_km, shortest_km=SHORTEST_RUN_KM)
-    if sizes is None:
-        sizes = _sizes(running, week.training_km, week.long_run_km, shortest_km=0)
-    if sizes is None:
-        # The skeleton's volume always fits its days, provided that all of them are runs.
-        runs = [recast(s, Kind.EASY) if s.kind is Kind.CROSS else s for s in sessions]
-        return size_sessions(week, runs, least_km=least_km, most_km=most_km)
 
-    if week.race_km:
-        _move_off_race_distance(sizes, [day for day, _ in running], metres_of(week.race_km))
-    km = {day: size / 1000 for (day, _), size in zip(running, sizes, strict=True)}
-    return [
-        session.model_copy(update={"km": km.get(day, session.km)})
-        for day, session in zip(week.days, sessions, strict=True)
+def nudged(
+    week: SkeletonWeek, sessions: Sequence[SessionDraft], sizes: Sequence[int]
+) -> Iterator[list[int]]:
+    """Sizes a little unlike these, the least harmful first, for a week too like the one before."""
+
+    def least(index: int) -> int:
+        quality = sessions[index].kind in QUALITY_KINDS
+        return SHORTEST_QUALITY_METRES if quality else min(sizes[index] // 2, 2000)
+
+    runs = [index for index, metres in enumerate(sizes) if metres]
+    runs.sort(key=lambda index: (week.days[index].role is Role.LONG, sizes[index]))
+    moves = [
+        *({giver: -_NUDGE, taker: _NUDGE} for giver, taker in permutations(runs, 2)),
+        *({run: step} for step in (-_NUDGE, -100, 100) for run in runs),
     ]
+    # The long run matters most, so it is the last to be touched.
+    for move in sorted(moves, key=lambda move: runs[-1] in move):
+        changed = [metres + move.get(index, 0) for index, metres in enumerate(sizes)]
+        fits = all(least(run) <= changed[run] <= week.days[run].most_metres for run in move)
+        stays_longest = max(changed) <= changed[runs[-1]] or not week.long_run_km
+        total = metres_of(week.training_km)
+        if fits and stays_longest and abs(sum(changed) - total) <= VOLUME_TOLERANCE * total:
+            yield changed
+
+
+def _wishes(week: SkeletonWeek, sessions: Sequence[SessionDraft]) -> Iterator[list[int] | None]:
+    total, long_run = metres_of(week.training_km), metres_of(week.long_run_km)
+    running = [index for index, session in enumerate(sessions) if session.kind is not Kind.CROSS]
+    drafted = sum(metres_of(sessions[index].km) for index in running)
+    if abs(drafted - total) <= VOLUME_TOLERANCE * total:
+        drafted_long = sum(
+            metres_of(sessions[i].km) for i in running if week.days[i].role is Role.LONG
+        )
+        if (1 - _LONG_RUN_TOLERANCE) * long_run <= drafted_long < long_run:
+            yield _sizes(week, sessions, running, drafted, drafted_long)
+        yield _sizes(week, sessions, running, drafted, long_run)
+    yield _sizes(week, sessions, running, total, long_run)
+    if len(running) < len(sessions):
+        yield _sizes(week, sessions, range(len(sessions)), total, long_run)
 
 
 def _sizes(
-    running: Sequence[tuple[Day, SessionDraft]],
-    total_km: float,
-    long_km: float,
-    *,
-    shortest_km: float,
+    week: SkeletonWeek,
+    sessions: Sequence[SessionDraft],
+    running: Sequence[int],
+    total: int,
+    long_run: int,
 ) -> list[int] | None:
-    """In metres, or None if the days cannot hold the total."""
-    total, long_run = metres_of(total_km), metres_of(long_km)
-    others = [(day, session) for day, session in running if day.role is not Role.LONG]
+    """None if the days cannot hold the total."""
+    others = [index for index in running if week.days[index].role is not Role.LONG]
     left = total - long_run
-    most = [min(metres_of(day.max_km), long_run or total) for day, _ in others]
-    if not metres_of(shortest_km) * len(others) <= left <= sum(most):
-        return None
-
     average = left // max(len(others), 1)
     shortest = min(max(metres_of(SHORTEST_RUN_KM), average // 1000 * 500), average // 100 * 100)
-    quality = max(metres_of(SHORTEST_QUALITY_KM), shortest)
-    least = [quality if session.kind in QUALITY_KINDS else shortest for _, session in others]
-    if sum(least) > left:
+    claims = []
+    for index in others:
+        session, most = sessions[index], min(week.days[index].most_metres, long_run or total)
+        least = min(shortest, most)
+        if session.kind in QUALITY_KINDS:
+            least = max(least, SHORTEST_QUALITY_METRES)
+        if not 0 < least <= most:
+            return None
+        claims.append(Claim(metres_of(session.km) or average // 100 * 100, least, most))
+    if not sum(claim.least for claim in claims) <= left <= sum(claim.most for claim in claims):
         return None
-    claims = [
-        Claim(
-            wanted=metres_of(session.km) or max(average // 100 * 100, 100),
-            least=min(low, high),
-            most=high,
-        )
-        for (_, session), low, high in zip(others, least, most, strict=True)
-    ]
+
     wanted = [round(claim.wanted) for claim in claims]
     as_drafted = sum(wanted) == left and all(c.least <= c.wanted <= c.most for c in claims)
-    shares = iter(wanted if as_drafted else share_out(left, claims))
-    return [long_run if day.role is Role.LONG else next(shares) for day, _ in running]
+    shares = dict(zip(others, wanted if as_drafted else share_out(left, claims), strict=True))
+    return [
+        long_run if day.role is Role.LONG else shares.get(index, 0)
+        for index, day in enumerate(week.days)
+    ]
 
 
-def _move_off_race_distance(sizes: list[int], days: Sequence[Day], race: int) -> None:
+def _off_race_distance(week: SkeletonWeek, sizes: list[int], *, make_up: bool) -> list[int]:
     """An app takes the run nearest the race's distance for the race, so none may tie with it."""
-    step = 500
+    race = metres_of(week.race_km)
     for index in range(len(sizes)):
-        if sizes[index] != race:
+        if not race or sizes[index] != race:
             continue
-        sizes[index] -= step
-        for other, day in enumerate(days):
-            longer = sizes[other] + step
-            if longer != race and longer <= metres_of(day.max_km):
+        sizes[index] -= _NUDGE
+        for other, day in enumerate(week.days if make_up else ()):
+            longer = sizes[other] + _NUDGE
+            if longer != race and longer <= day.most_metres:
                 sizes[other] = longer
                 break
+    return sizes

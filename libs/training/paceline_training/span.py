@@ -15,6 +15,8 @@ class Span(Value):
     start_date: date
     race_date: date
     weeks: int
+    starts_late: bool = False
+    """Whether the plan is only the last of the weeks that were asked for."""
 
 
 class ImpossibleDates(ValueError):
@@ -46,13 +48,47 @@ def plan_span(start: date | datetime | None, target: date | datetime, now: datet
             f"targetDate must be {shortest} days or more after the start.",
         )
 
-    race_date = _day(target)
+    race_date = day_of(target)
     # Timestamps can give a count that the calendar misses by a day. The count and the race are
     # fixed, so the start gives way; past the cap it moves by whole weeks and keeps its weekday.
-    days_before_race = min(max((race_date - _day(start)).days - 7 * (weeks - 1), 0), 6)
-    weeks = min(weeks, MAX_WEEKS)
+    days_before_race = min(max((race_date - day_of(start)).days - 7 * (weeks - 1), 0), 6)
+    starts_late, weeks = weeks > MAX_WEEKS, min(weeks, MAX_WEEKS)
+    start_date = race_date - timedelta(weeks=weeks - 1, days=days_before_race)
+    return Span(start_date=start_date, race_date=race_date, weeks=weeks, starts_late=starts_late)
+
+
+def adapted_span(
+    start: date | datetime | None,
+    target: date | datetime,
+    now: datetime,
+    *,
+    current_week: int,
+    remaining_weeks: int,
+) -> Span:
+    """The whole plan's span, from the app's count of its weeks. The count and the race are fixed.
+
+    Without a start, the week under way is taken to begin today. That puts the race as early in
+    its week as it can be, so that a wrong guess makes the taper longer, never shorter.
+    """
+    race_date, weeks = _local_day(target), current_week + remaining_weeks
+    if race_date < now.date():
+        raise ImpossibleDates("targetDate", "targetDate must not be in the past.")
+    if start is None:
+        days_before_race = min(max((race_date - now.date()).days - 7 * remaining_weeks, 0), 6)
+    elif _local_day(start) > race_date:
+        raise ImpossibleDates("startDate", "startDate must be before targetDate.")
+    else:
+        days_before_race = (race_date - _local_day(start)).days % 7
     start_date = race_date - timedelta(weeks=weeks - 1, days=days_before_race)
     return Span(start_date=start_date, race_date=race_date, weeks=weeks)
+
+
+def _local_day(moment: date | datetime) -> date:
+    """Apps send local midnight in UTC, which east of Greenwich is on the day before."""
+    if not isinstance(moment, datetime) or moment.utcoffset():
+        return day_of(moment)
+    midnight_in_the_east = moment.hour > 12 and moment.minute % 15 == moment.second == 0
+    return moment.date() + timedelta(days=midnight_in_the_east)
 
 
 def _instant(moment: date | datetime) -> datetime:
@@ -61,6 +97,6 @@ def _instant(moment: date | datetime) -> datetime:
     return datetime(moment.year, moment.month, moment.day, tzinfo=UTC)
 
 
-def _day(moment: date | datetime) -> date:
+def day_of(moment: date | datetime) -> date:
     # The timestamp's own offset is the only hint of the runner's calendar.
     return moment.date() if isinstance(moment, datetime) else moment

@@ -1,7 +1,8 @@
 """Which weekdays a runner trains on, and which of them can take the hard sessions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import cache
 from itertools import combinations
 
@@ -20,6 +21,9 @@ _DEFAULT_DAYS = {
     7: (SUNDAY, MONDAY, TUESDAY, WEDNESDAY, THURSDAY, FRIDAY, SATURDAY),
 }
 _DEFAULT_COUNT = {Level.BEGINNER: 3, Level.INTERMEDIATE: 4, Level.ADVANCED: 5}
+_WHOLE_DAY = 24 * 60
+_MINUTES_FOR_QUALITY = (90, 60, 40, 0)
+"""Quality goes to the days with most time, unless that costs a session."""
 
 
 @dataclass(frozen=True)
@@ -37,17 +41,41 @@ class Routine:
 
 
 def routine_of(goal: Goal) -> Routine:
-    weekdays = goal.preferred_days or _DEFAULT_DAYS[goal.days_per_week or _default_count(goal)]
-    # A weekend day is best for the long run, unless it leaves no day for quality.
+    def minutes(day: int) -> int:
+        return goal.max_minutes.get(day, _WHOLE_DAY)
+
+    weekdays = tuple(sorted(goal.preferred_days or _default_days(goal, minutes)))
+    # The long run needs time most of all. A weekend is best, unless it leaves no day for quality.
     long_day = max(
         weekdays,
-        key=lambda day: (bool(_quality_days(weekdays, day)), day == SUNDAY, day),
+        key=lambda day: (
+            day == goal.long_run_day,
+            minutes(day),
+            bool(_quality_days(weekdays, day)),
+            day == SUNDAY,
+            day,
+        ),
     )
-    return Routine(weekdays, long_day, _quality_days(weekdays, long_day))
+    choices = (
+        _quality_days([day for day in weekdays if minutes(day) >= enough], long_day)
+        for enough in _MINUTES_FOR_QUALITY
+    )
+    return Routine(weekdays, long_day, max(choices, key=len))
+
+
+def weekday_of(day: date) -> int:
+    return day.isoweekday() % 7 + 1
 
 
 def days_between(earlier: int, later: int) -> int:
     return (later - earlier) % 7
+
+
+def _default_days(goal: Goal, minutes: Callable[[int], int]) -> tuple[int, ...]:
+    """The usual pattern, turned so that its long run falls on the runner's day."""
+    long_day = goal.long_run_day or max((SATURDAY, SUNDAY), key=minutes)
+    pattern = _DEFAULT_DAYS[goal.days_per_week or _default_count(goal)]
+    return tuple((day + long_day - 1) % 7 + 1 for day in pattern)
 
 
 def _default_count(goal: Goal) -> int:

@@ -1,10 +1,13 @@
 """Turns a sized session into a workout of the wire format."""
 
-from paceline_training.answer import QUALITY_KINDS, Kind, SessionDraft
+from paceline_training.answer import QUALITY_KINDS, Kind
 from paceline_training.catalog import Catalog
+from paceline_training.fitting import Session
 from paceline_training.paces import Paces
 from paceline_training.plan import Intensity, Step, StepType, Workout, WorkoutType
-from paceline_training.segments import Segment
+from paceline_training.segments import Segment, duration, length
+from paceline_training.skeleton import Role
+from paceline_training.words import own_words
 
 _WIRE = {
     Kind.EASY: (WorkoutType.EASY_RUN, Intensity.EASY),
@@ -27,41 +30,39 @@ _BY_FEEL = frozenset({"uphill", "jog_down", "surge", "stride", "jog", "cross"})
 """Cues for which a pace would be a false precision."""
 
 
-def write_workout(
-    session: SessionDraft,
-    segments: list[Segment],
-    *,
-    paces: Paces,
-    catalog: Catalog,
-    is_long_run: bool,
-    turn: int,
-) -> Workout:
+def workout_type(kind: Kind) -> WorkoutType:
+    return _WIRE[kind][0]
+
+
+def type_on_the_wire(session: Session) -> WorkoutType:
+    is_long_run = session.day.role is Role.LONG
+    return WorkoutType.LONG_RUN if is_long_run else workout_type(session.draft.kind)
+
+
+def write_workout(session: Session, paces: Paces, catalog: Catalog, *, turn: int) -> Workout:
     """`turn` picks among the catalog's wordings, where the session's own cannot be used."""
-    workout_type, intensity = _WIRE[session.kind]
-    name, description = catalog.session(session.kind, turn)
-    steps = tuple(_step(segment, paces, catalog) for segment in segments)
+    kind, segments = session.draft.kind, session.segments
+    name, description = catalog.session(kind, turn)
+    own_name, own_description = own_words(session)
+    # Run/walk and time on feet go by the clock and by feel.
+    by_feel = kind is Kind.RUN_WALK or (segments[0].timed and len(segments) == 1)
+    steps = tuple(_step(segment, None if by_feel else paces, catalog) for segment in segments)
     work = [step for step in steps if step.type in (StepType.WORK, StepType.INTERVAL)]
-    # An easy or long run is known by the pace it starts at, whatever it ends with.
-    main = work[-1] if session.kind in QUALITY_KINDS else steps[0]
-    main = work[0] if session.kind is Kind.RUN_WALK else main
     return Workout(
-        type=WorkoutType.LONG_RUN if is_long_run else workout_type,
-        name=session.name if _usable(session.name) else name,
-        description=session.description if _usable(session.description) else description,
-        intensity=intensity,
-        target_duration=sum(segment.seconds * segment.repeats for segment in segments),
-        target_distance=sum(segment.metres * segment.repeats for segment in segments) or None,
-        target_pace=main.target_pace,
+        type=type_on_the_wire(session),
+        name=own_name or name,
+        description=own_description or description,
+        intensity=_WIRE[kind][1],
+        target_duration=duration(segments),
+        target_distance=length(segments) or None,
+        # An easy or long run is known by the pace it starts at, whatever it ends with.
+        target_pace=(work[-1] if kind in QUALITY_KINDS else steps[0]).target_pace,
         steps=steps,
+        date=session.day.date,
     )
 
 
-def _usable(words: str) -> bool:
-    """Words with a figure in them could contradict the numbers that code settled on."""
-    return any(map(str.isalpha, words)) and not any(map(str.isdigit, words))
-
-
-def _step(segment: Segment, paces: Paces, catalog: Catalog) -> Step:
+def _step(segment: Segment, paces: Paces | None, catalog: Catalog) -> Step:
     # A step carries both measures so that both add up; its words say which one to follow.
     amount = (
         catalog.duration(segment.seconds) if segment.timed else catalog.distance(segment.metres)
@@ -71,6 +72,8 @@ def _step(segment: Segment, paces: Paces, catalog: Catalog) -> Step:
         description=catalog.text(f"step.{segment.cue}", amount=amount),
         duration=segment.seconds,
         distance=segment.metres or None,
-        target_pace=None if segment.cue in _BY_FEEL else paces.target(segment.effort),
+        target_pace=paces.target(segment.effort) if paces and segment.cue not in _BY_FEEL else None,
         repetitions=segment.repeats if segment.type is StepType.INTERVAL else None,
+        zone=segment.zone,
+        by_time=segment.timed or None,
     )

@@ -7,12 +7,14 @@ from hashlib import sha256
 from typing import NamedTuple
 from uuid import UUID
 
+from paceline_contracts.adaptation import AdaptRequest
 from paceline_contracts.errors import refused
-from paceline_contracts.plans import PlanRequest
-from paceline_training.goal import Goal
+from paceline_contracts.plans import GoalRequest, PlanRequest
+from paceline_training.goal import Goal, RaceResult, RaceType, Units
 from paceline_training.prompt import PROMPT_VERSION
+from paceline_training.restart import restarted
 from paceline_training.skeleton import Skeleton
-from paceline_training.span import ImpossibleDates, plan_span
+from paceline_training.span import ImpossibleDates, Span, adapted_span, day_of, plan_span
 
 BLOCKS_PER_PLAN = 4
 BLOCKS_PER_USER = 8
@@ -23,12 +25,34 @@ SYNCHRONOUS_JOB_LIFETIME = timedelta(minutes=5)
 OPEN_AFTER_STOPPING = timedelta(hours=1)
 
 
-def goal_of(request: PlanRequest, now: datetime) -> Goal:
+def goal_of(request: PlanRequest | AdaptRequest, now: datetime) -> Goal:
     try:
-        span = plan_span(request.start_date, request.target_date, now)
+        if isinstance(request, AdaptRequest):
+            return _adapted_goal(request, now)
+        return _goal(request, plan_span(request.start_date, request.target_date, now))
     except ImpossibleDates as error:
         raise refused(400, f"{error.field}: {error}") from None
-    days = request.preferred_days
+
+
+def _adapted_goal(request: AdaptRequest, now: datetime) -> Goal:
+    span = adapted_span(
+        request.start_date,
+        request.target_date,
+        now,
+        current_week=request.current_week_number,
+        remaining_weeks=request.remaining_weeks_count,
+    )
+    return restarted(
+        _goal(request, span),
+        [week.as_run() for week in request.completed_weeks],
+        current_week=request.current_week_number,
+        planned_km=request.next_planned_km,
+        had_run_walk=request.had_run_walk,
+    )
+
+
+def _goal(request: GoalRequest, span: Span) -> Goal:
+    days, result = request.preferred_days, request.recent_race
     return Goal(
         race_type=request.race_type,
         level=request.fitness_level,
@@ -36,12 +60,24 @@ def goal_of(request: PlanRequest, now: datetime) -> Goal:
         start_date=span.start_date,
         race_date=span.race_date,
         weeks=span.weeks,
+        starts_late=span.starts_late,
         days_per_week=len(days) if days else request.training_days_per_week,
         preferred_days=tuple(days) if days else None,
         current_weekly_km=request.current_weekly_volume_km,
         easy_pace=request.avg_pace,
         target_time_seconds=request.target_time_seconds,
-        injury=request.injury or None,
+        injury=request.injury,
+        recent_race=result
+        and RaceResult(
+            metres=result.distance_meters,
+            seconds=result.time_seconds,
+            run_on=result.date and day_of(result.date),
+        ),
+        longest_run_km=request.longest_recent_run_km,
+        long_run_day=request.long_run_day,
+        max_minutes=request.max_minutes_by_day or {},
+        ultra_km=request.race_distance_km if request.race_type is RaceType.ULTRA else None,
+        units=request.units or Units.KM,
     )
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from importlib import import_module
 
 from paceline_training.answer import Kind
-from paceline_training.goal import RaceType
+from paceline_training.goal import RaceType, Units
 from paceline_training.languages import LANGUAGE_NAMES, language_of
 
-_TOPICS = ("plans", "coach")
+_TOPICS = ("plans", "warnings", "adaptation", "coach")
 
 TEXTS: dict[str, Mapping[str, str]] = {
     language: {
@@ -19,6 +19,8 @@ TEXTS: dict[str, Mapping[str, str]] = {
     for language in LANGUAGE_NAMES
 }
 
+METRES_PER_MILE = 1609.344
+
 _WORDINGS = {Kind.EASY: 3, Kind.LONG: 3, Kind.RUN_WALK: 3}
 """The kinds that come so often that one sentence would wear thin."""
 
@@ -26,6 +28,7 @@ _WORDINGS = {Kind.EASY: 3, Kind.LONG: 3, Kind.RUN_WALK: 3}
 @dataclass(frozen=True)
 class Catalog:
     texts: Mapping[str, str]
+    units: Units = Units.KM
 
     def text(self, key: str, **values: object) -> str:
         return self.texts[key].format(**values)
@@ -38,11 +41,16 @@ class Catalog:
     def race(self, race_type: RaceType) -> str:
         return self.texts[f"race.{race_type}"]
 
-    def distance(self, metres: int) -> str:
-        if metres < 1000:
-            return self.text("unit.m", n=metres)
-        km = f"{round(metres / 1000, 1):g}".replace(".", self.texts["unit.decimal"])
-        return self.text("unit.km", n=km)
+    def distance(self, metres: float) -> str:
+        # Those who count in miles still run their repeats in metres.
+        in_miles = self.units is Units.MILES
+        if metres < (1500 if in_miles else 1000):
+            return self.text("unit.m", n=round(metres))
+        amount = metres / (METRES_PER_MILE if in_miles else 1000)
+        return self.text(f"unit.{self.units}", n=self.number(amount))
+
+    def number(self, amount: float) -> str:
+        return f"{round(amount, 1):g}".replace(".", self.texts["unit.decimal"])
 
     def duration(self, seconds: int) -> str:
         if seconds < 120 and seconds != 60:
@@ -52,5 +60,5 @@ class Catalog:
         return " ".join(self.text(unit, n=count) for unit, count in parts if count)
 
 
-def catalog_for(language: str) -> Catalog:
-    return Catalog(TEXTS[language_of(language)])
+def catalog_for(language: str, units: Units = Units.KM) -> Catalog:
+    return Catalog(TEXTS[language_of(language)], units)

@@ -73,6 +73,7 @@ TEXTS = {
     "step.hike": "{amount} من الجري والمشي",
     "step.cross": "{amount} من تمارين خفيفة على المفاصل",
     "unit.km": "{n} كم",
+    "unit.mi": "{n} ميل",
     "unit.m": "{n} م",
     "unit.h": "{n} س",
     "unit.min": "{n} د",

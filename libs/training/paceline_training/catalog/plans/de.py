@@ -73,6 +73,7 @@ TEXTS = {
     "step.hike": "{amount} laufen und wandern",
     "step.cross": "{amount} gelenkschonendes Training",
     "unit.km": "{n} km",
+    "unit.mi": "{n} mi",
     "unit.m": "{n} m",
     "unit.h": "{n} Std.",
     "unit.min": "{n} Min.",

@@ -73,6 +73,7 @@ TEXTS = {
     "step.hike": "{amount} of running and hiking",
     "step.cross": "{amount} of low-impact exercise",
     "unit.km": "{n} km",
+    "unit.mi": "{n} mi",
     "unit.m": "{n} m",
     "unit.h": "{n} h",
     "unit.min": "{n} min",

@@ -73,6 +73,7 @@ TEXTS = {
     "step.hike": "{amount} corriendo y caminando",
     "step.cross": "{amount} de ejercicio de bajo impacto",
     "unit.km": "{n} km",
+    "unit.mi": "{n} mi",
     "unit.m": "{n} m",
     "unit.h": "{n} h",
     "unit.min": "{n} min",

@@ -73,6 +73,7 @@ TEXTS = {
     "step.hike": "{amount} de course et de marche",
     "step.cross": "{amount} d'activité sans impact",
     "unit.km": "{n} km",
+    "unit.mi": "{n} mi",
     "unit.m": "{n} m",
     "unit.h": "{n} h",
     "unit.min": "{n} min",

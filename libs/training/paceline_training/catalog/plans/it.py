@@ -73,6 +73,7 @@ TEXTS = {
     "step.hike": "{amount} di corsa e cammino",
     "step.cross": "{amount} di attività a basso impatto",
     "unit.km": "{n} km",
+    "unit.mi": "{n} mi",
     "unit.m": "{n} m",
     "unit.h": "{n} h",
     "unit.min": "{n} min",

@@ -73,6 +73,7 @@ TEXTS = {
     "step.hike": "走りと歩きで {amount}",
     "step.cross": "衝撃の少ない運動 {amount}",
     "unit.km": "{n}km",
+    "unit.mi": "{n}マイル",
     "unit.m": "{n}m",
     "unit.h": "{n}時間",
     "unit.min": "{n}分",

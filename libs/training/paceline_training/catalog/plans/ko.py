@@ -73,6 +73,7 @@ TEXTS = {
     "step.hike": "달리기와 걷기 {amount}",
     "step.cross": "저충격 운동 {amount}",
     "unit.km": "{n}km",
+    "unit.mi": "{n}마일",
     "unit.m": "{n}m",
     "unit.h": "{n}시간",
     "unit.min": "{n}분",

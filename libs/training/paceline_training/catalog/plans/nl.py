@@ -73,6 +73,7 @@ TEXTS = {
     "step.hike": "{amount} hardlopen en wandelen",
     "step.cross": "{amount} sporten met lage impact",
     "unit.km": "{n} km",
+    "unit.mi": "{n} mijl",
     "unit.m": "{n} m",
     "unit.h": "{n} uur",
     "unit.min": "{n} min",

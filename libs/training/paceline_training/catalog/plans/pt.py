@@ -73,6 +73,7 @@ TEXTS = {
     "step.hike": "{amount} de corrida e caminhada",
     "step.cross": "{amount} de exercício de baixo impacto",
     "unit.km": "{n} km",
+    "unit.mi": "{n} mi",
     "unit.m": "{n} m",
     "unit.h": "{n} h",
     "unit.min": "{n} min",

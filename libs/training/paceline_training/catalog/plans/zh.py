@@ -73,6 +73,7 @@ TEXTS = {
     "step.hike": "跑步与徒步{amount}",
     "step.cross": "低冲击运动{amount}",
     "unit.km": "{n}公里",
+    "unit.mi": "{n}英里",
     "unit.m": "{n}米",
     "unit.h": "{n}小时",
     "unit.min": "{n}分钟",

@@ -1,0 +1,84 @@
+"""`paceline check`: a saved plan against the hard rules."""
+
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+_OPTION_OF_FACT = {
+    "weekly_km": "--volume",
+    "longest_run_km": "--longest",
+    "beginner": "--level",
+    "new_runner": "--new-runner",
+    "race_date": "--date",
+    "weekdays": "--on",
+    "max_minutes": "--max-minutes",
+}
+
+
+def check(
+    file: Annotated[Path, typer.Argument(help="A saved plan, or the output of --json.")],
+    volume: Annotated[
+        str | None, typer.Option(metavar="KM", help="Your week before the plan: 30 or 20mi.")
+    ] = None,
+    longest: Annotated[
+        str | None, typer.Option(metavar="KM", help="Your longest run in the month before it.")
+    ] = None,
+    level: Annotated[
+        str | None,
+        typer.Option("--level", metavar="LEVEL", help="beginner, intermediate or advanced."),
+    ] = None,
+    new_runner: Annotated[
+        bool, typer.Option("--new-runner", help="You did not run before the plan.")
+    ] = False,
+    race_date: Annotated[
+        str | None, typer.Option("--date", metavar="DATE", help="Race day: 2027-05-23.")
+    ] = None,
+    on: Annotated[
+        str | None,
+        typer.Option("--on", "--preferred-days", metavar="DAYS", help="Your days: tue,thu,sat."),
+    ] = None,
+    max_minutes: Annotated[
+        str | None, typer.Option(metavar="LIMITS", help="Days short of time: tue=45,thu=1h.")
+    ] = None,
+) -> None:
+    """Check a saved plan against the 13 hard rules. Exits with 1 if it breaks any.
+
+    Most rules need only the plan. The options tell what a plan does not say about its runner.
+    """
+    from paceline_cli import spelling
+    from paceline_cli.dates import read_date
+    from paceline_cli.goal_options import read_optional
+    from paceline_cli.plan_view import read_result
+    from paceline_cli.terminal import EXIT_FAILED, fail
+    from paceline_training.check import Runner, Uncheckable, check_plan, unchecked
+
+    as_date = partial(read_date, today=datetime.now(UTC).astimezone().date())
+    named_level = read_optional("--level", spelling.level, level)
+    runner = Runner(
+        weekly_km=read_optional("--volume", spelling.weekly_km, volume),
+        longest_run_km=read_optional("--longest", spelling.longest_km, longest),
+        beginner=named_level == "beginner" if named_level else new_runner or None,
+        new_runner=new_runner or None,
+        race_date=read_optional("--date", as_date, race_date),
+        weekdays=read_optional("--on", spelling.weekdays, on),
+        max_minutes=read_optional("--max-minutes", spelling.minutes_by_day, max_minutes),
+    )
+    plan = read_result(file).plan
+    try:
+        violations = check_plan(plan, runner)
+    except Uncheckable as error:
+        fail(f"{file} cannot be checked: {error}.")
+
+    for violation in sorted(violations, key=lambda violation: violation.week):
+        print(f"Week {violation.week}, rule {violation.rule}: {violation.message}.")
+    if violations:
+        print(f"Rules broken: {', '.join(map(str, sorted({each.rule for each in violations})))}.")
+    else:
+        print(f"No hard rule is broken in the plan's {len(plan.weeks)} weeks.")
+    for fact, what in unchecked(runner):
+        print(f"Not checked without {_OPTION_OF_FACT[fact]}: {what}.")
+    if violations:
+        raise typer.Exit(EXIT_FAILED)

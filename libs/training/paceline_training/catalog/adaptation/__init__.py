@@ -1,0 +1,1 @@
+"""What an adapted plan says of the weeks so far, the goal and the changes."""

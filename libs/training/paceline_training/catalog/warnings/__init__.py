@@ -1,0 +1,1 @@
+"""The warnings that go with a plan."""

@@ -1,0 +1,145 @@
+"""A plan as the checker sees it: weeks of runs, and what it is told of the runner."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+from paceline_training.plan import Schedule, Step, StepType, Week, Workout, WorkoutType, Zone
+
+SLACK = 1e-6
+"""So that a figure exactly at its limit is not failed by floating point."""
+
+_LONGEST_STRIDE_METRES = 150
+_MOST_STRIDES = 10
+_ZONE_OF_TYPE = {
+    WorkoutType.TEMPO: Zone.THRESHOLD,
+    WorkoutType.INTERVALS: Zone.INTERVAL,
+    WorkoutType.HILL_REPEATS: Zone.INTERVAL,
+    WorkoutType.FARTLEK: Zone.INTERVAL,
+}
+
+
+class Uncheckable(ValueError):
+    pass
+
+
+class Violation(NamedTuple):
+    rule: int
+    week: int
+    message: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Runner:
+    """What a plan does not say. Whatever is None goes unchecked."""
+
+    weekly_km: float | None = None
+    longest_run_km: float | None = None
+    beginner: bool | None = None
+    new_runner: bool | None = None
+    start_date: date | None = None
+    race_date: date | None = None
+    weekdays: Collection[int] | None = None
+    max_minutes: Mapping[int, int] | None = None
+
+
+@dataclass(frozen=True)
+class Run:
+    workout: Workout
+    week: int
+    day: date
+    km: float
+    seconds: float
+    hard_km: Mapping[Zone, float]
+    hard_seconds: Mapping[Zone, float]
+    """Of the work at marathon pace or faster, strides excepted."""
+
+
+@dataclass(frozen=True)
+class TrainingWeek:
+    written: Week
+    number: int
+    runs: list[Run]
+    """Without the race and cross-training, as are `km` and `longest_km`."""
+    km: float
+    longest_km: float
+
+
+@dataclass(frozen=True)
+class Reading:
+    plan: Schedule
+    runner: Runner
+    weeks: list[TrainingWeek]
+    runs: list[Run]
+    """In the order of their dates."""
+    race_day: date
+    race_km: float
+
+
+def read(plan: Schedule, runner: Runner) -> Reading:
+    workouts = [workout for week in plan.weeks for workout in week.workouts]
+    races = [workout for workout in workouts if workout.is_race]
+    if not races or not races[-1].target_distance:
+        raise Uncheckable("no workout is marked isRace and has a distance")
+    weeks = []
+    for week in plan.weeks:
+        runs = [
+            _run(workout, week.week_number, plan)
+            for workout in week.workouts
+            if not workout.is_race and workout.type is not WorkoutType.CROSS_TRAINING
+        ]
+        km = [run.km for run in runs]
+        weeks.append(TrainingWeek(week, week.week_number, runs, sum(km), max(km, default=0)))
+    runs = sorted((run for week in weeks for run in week.runs), key=lambda run: run.day)
+    return Reading(plan, runner, weeks, runs, date_of(races[-1]), races[-1].target_distance / 1000)
+
+
+def date_of(workout: Workout) -> date:
+    if workout.date is None:
+        raise Uncheckable("a workout has no date")
+    return workout.date
+
+
+def counted_steps(workout: Workout) -> Iterator[tuple[Step, int]]:
+    """Each step with the times it is run: a recovery repeats with a repeated step before it."""
+    before = 1
+    for step in workout.steps:
+        yield step, step.repetitions or (before if step.type is StepType.RECOVERY else 1)
+        before = step.repetitions or 1
+
+
+def _run(workout: Workout, week: int, plan: Schedule) -> Run:
+    metres: dict[Zone, float] = defaultdict(float)
+    seconds: dict[Zone, float] = defaultdict(float)
+    for step, count in counted_steps(workout):
+        zone = _zone(step, workout, plan)
+        if zone is not Zone.EASY and not _is_stride(step, count, workout):
+            metres[zone] += count * (step.distance or 0)
+            seconds[zone] += count * (step.duration or 0)
+    return Run(
+        workout=workout,
+        week=week,
+        day=date_of(workout),
+        km=(workout.target_distance or 0) / 1000,
+        seconds=workout.target_duration or 0,
+        hard_km={zone: total / 1000 for zone, total in metres.items()},
+        hard_seconds=seconds,
+    )
+
+
+def _zone(step: Step, workout: Workout, plan: Schedule) -> Zone:
+    """The harder of the zone that the step claims and the one that its pace is in."""
+    is_work = step.type in (StepType.WORK, StepType.INTERVAL)
+    zones = [step.zone or (_ZONE_OF_TYPE.get(workout.type, Zone.EASY) if is_work else Zone.EASY)]
+    minutes, _, seconds = (step.target_pace or "").partition(":")
+    if plan.paces and minutes.isdecimal() and seconds.isdecimal() and len(minutes + seconds) < 6:
+        pace = 60 * int(minutes) + int(seconds)
+        zones += [zone for zone, range_ in plan.paces.items() if pace <= range_.max_seconds_per_km]
+    return max(zones, key=list(Zone).index)
+
+
+def _is_stride(step: Step, count: int, workout: Workout) -> bool:
+    short = 0 < (step.distance or 0) <= _LONGEST_STRIDE_METRES
+    return short and count <= _MOST_STRIDES and workout.type not in _ZONE_OF_TYPE

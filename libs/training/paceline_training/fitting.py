@@ -1,0 +1,82 @@
+"""Lays out a week's sized sessions within the week's hard running and each day's time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from paceline_training.answer import REPEATED_KINDS, Kind, SessionDraft
+from paceline_training.doses import HARD_SHARE_OF_WEEK
+from paceline_training.placing import recast
+from paceline_training.plan import Zone
+from paceline_training.segments import Layout, Segment, duration, length
+from paceline_training.shares import metres_of
+from paceline_training.skeleton import Day, Role, SkeletonWeek
+
+_SHORTEST_WITH_STRIDES = 2000
+
+
+@dataclass(frozen=True)
+class Session:
+    """A session with its final numbers."""
+
+    day: Day
+    draft: SessionDraft
+    segments: list[Segment]
+
+    @property
+    def work(self) -> list[Segment]:
+        hard = self.draft.kind in REPEATED_KINDS
+        return [segment for segment in self.segments if hard and segment.zone is not Zone.EASY]
+
+
+def fit_sessions(
+    week: SkeletonWeek, drafts: Sequence[SessionDraft], sizes: Sequence[int], layout: Layout
+) -> list[Session]:
+    total = sum(sizes)
+    most_work = int(HARD_SHARE_OF_WEEK * total)
+    # Race week is for sharpening: it gets only the dose that any week allows.
+    week_metres = 0 if week.race_km else total
+
+    def fit(index: int, most_work: int) -> Session:
+        day, draft, metres = week.days[index], drafts[index], sizes[index]
+        if draft.kind in REPEATED_KINDS:
+            return _quality(day, draft, metres, week_metres, most_work, layout)
+        return _easy(day, draft, metres, week.run_walk_seconds, layout)
+
+    sessions = [fit(index, most_work) for index in range(len(sizes))]
+    work = [length(session.work) for session in sessions]
+    if sum(work) > most_work:
+        for index, metres in enumerate(work):
+            if metres:
+                sessions[index] = fit(index, metres * most_work // sum(work))
+    return sessions
+
+
+def _quality(
+    day: Day, draft: SessionDraft, metres: int, week_metres: int, most_work: int, layout: Layout
+) -> Session:
+    while segments := layout.quality(draft, metres, week_metres=week_metres, most_work=most_work):
+        session = Session(day, draft, segments)
+        if duration(segments) <= day.most_seconds:
+            return session
+        # Short repeats with their recoveries are slower than easy running.
+        most_work = length(session.work) * 2 // 3
+    return _plain(day, draft, metres, layout)
+
+
+def _easy(day: Day, draft: SessionDraft, metres: int, bout: int | None, layout: Layout) -> Session:
+    if draft.kind is Kind.CROSS and not metres:
+        [segment] = layout.easy(draft, metres_of(draft.km), bout)
+        seconds = min(segment.seconds, day.most_seconds)
+        return Session(day, draft, [replace(segment, seconds=seconds)])
+    too_short = draft.kind is Kind.STRIDES and metres < _SHORTEST_WITH_STRIDES
+    if draft.kind is not Kind.CROSS and not too_short:
+        segments = layout.easy(draft, metres, bout)
+        if duration(segments) <= day.most_seconds:
+            return Session(day, draft, segments)
+    return _plain(day, draft, metres, layout)
+
+
+def _plain(day: Day, draft: SessionDraft, metres: int, layout: Layout) -> Session:
+    """Always fits: a day's distance is limited by its time at the easy pace."""
+    draft = recast(draft, Kind.LONG if day.role is Role.LONG else Kind.EASY)
+    return Session(day, draft, layout.easy(draft, metres, None))

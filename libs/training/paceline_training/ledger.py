@@ -1,0 +1,97 @@
+"""Decides whether a coach's distances for one week may replace the skeleton's."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from paceline_training.goal import Goal
+from paceline_training.load import LIMIT_SHARE, MAX_GROWTH
+from paceline_training.races import race_of
+from paceline_training.shares import metres_of
+from paceline_training.skeleton import Skeleton
+from paceline_training.taper import LAST_DAYS, LONGEST_RUN_SHARE
+
+_MOST_RISES = 4
+_RISE = 1.02
+
+
+class Ledger:
+    """The distances of the whole plan: the skeleton's at first, then each week's as settled.
+
+    A change is allowed only if the plan, with the weeks still to come as the skeleton has them,
+    keeps to the rules. So no week can leave a later one without a way out, in any block.
+    """
+
+    def __init__(self, goal: Goal, skeleton: Skeleton) -> None:
+        self._weeks = skeleton.weeks
+        self._race = race_of(goal)
+        self._runs = [[day.metres for day in week.days] for week in skeleton.weeks]
+        self._totals = [sum(runs) for runs in self._runs]
+        self._longest = [max(runs, default=0) for runs in self._runs]
+        self._loading = [index for index, week in enumerate(skeleton.weeks) if week.loading]
+        self._floor = min(metres_of(self._race.long_run_floor_km), max(self._longest))
+        # A new plan leans on nothing before its first week, so that it can be checked alone.
+        self._total_before = metres_of(goal.current_weekly_km or 0) if goal.restart else 0
+        self._longest_before = metres_of(goal.longest_run_km or 0) if goal.restart else 0
+
+    def allows(self, index: int, runs: Sequence[int]) -> bool:
+        """`runs` has the metres for each of the week's days: 0 for cross-training."""
+        settled = self._runs[index]
+        if list(runs) == settled:
+            return True
+        self.settle(index, runs)
+        allowed = (
+            self._is_balanced(index)
+            and self._grows_gently(index)
+            and self._pauses_in_time()
+            and self._tapers()
+            and max(self._longest) >= self._floor
+        )
+        self.settle(index, settled)
+        return allowed
+
+    def settle(self, index: int, runs: Sequence[int]) -> None:
+        self._runs[index] = list(runs)
+        self._totals[index], self._longest[index] = sum(runs), max(runs, default=0)
+
+    def _is_balanced(self, index: int) -> bool:
+        if self._weeks[index].race_km:
+            return True
+        share = LIMIT_SHARE[sum(map(bool, self._runs[index]))]
+        return self._longest[index] <= share * self._totals[index]
+
+    def _grows_gently(self, index: int) -> bool:
+        totals = [self._total_before, *self._totals]
+        longest = [self._longest_before, *self._longest]
+        # The first week is held by its days' limits, which follow from the runner's own figures.
+        for week in range(max(index + 1, 2), min(index + 6, len(totals))):
+            earlier = slice(max(week - 4, 0), week)
+            total, run = max(totals[earlier]), max(longest[earlier])
+            if totals[week] > total + max(0.2 * total, 5000):
+                return False
+            if longest[week] > run + max(0.1 * run, min(3300, 0.3 * run)):
+                return False
+        loading = (self._totals[week] for week in self._loading)
+        return all(after <= MAX_GROWTH * before + 1e-6 for before, after in pairwise(loading))
+
+    def _pauses_in_time(self) -> bool:
+        rises = 0
+        for before, after in pairwise([self._total_before, *self._totals]):
+            rises = rises + 1 if after > _RISE * before else 0
+            if rises > _MOST_RISES:
+                return False
+        return True
+
+    def _tapers(self) -> bool:
+        last = [
+            (min(day.days_to_race), max(day.days_to_race), metres)
+            for week, runs in zip(self._weeks[-3:], self._runs[-3:], strict=True)
+            for day, metres in zip(week.days, runs, strict=True)
+            if min(day.days_to_race) <= self._race.guarded_days
+        ]
+        peak = max(self._total_before, *self._totals)
+        for days, share in LAST_DAYS:
+            total = sum(m for first, final, m in last if first < days.stop and final >= days.start)
+            if days.start <= self._race.guarded_days and total > share * peak:
+                return False
+        longest = max(self._longest_before, *self._longest)
+        return all(metres <= LONGEST_RUN_SHARE * longest for *_, metres in last)

@@ -1,0 +1,105 @@
+"""The last weeks, counted day by day back from the race."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from paceline_training.frames import Frame
+from paceline_training.load import (
+    KM_PER_RUN,
+    SHORTEST_RUN_KM,
+    Load,
+    down_to,
+    long_run_within,
+    nearest,
+    runs_in,
+)
+from paceline_training.outlines import Outline, fill
+
+LONGEST_RUN_SHARE = 0.75
+"""No run of the taper is over this share of the longest run."""
+LAST_DAYS = ((range(1, 7), 0.6), (range(7, 14), 0.9))
+"""Days before the race, and the most that they may hold as a share of the peak week."""
+
+_LAST_DAY_FOR_A_LONG_RUN = 6
+_LONGEST_IN_RACE_WEEK_KM = 14
+
+
+def taper_outlines(frames: Sequence[Frame], peak: Load) -> list[Outline]:
+    outlines = [*(_taper_week(frame, peak) for frame in frames[:-1]), _race_week(frames[-1], peak)]
+    # A week's runs can bunch on one side of a boundary that falls in its middle.
+    for days, share in LAST_DAYS:
+        if days.start <= frames[0].race.guarded_days:
+            outlines = _trimmed(outlines, days, 1000 * share * peak.volume_km)
+    return outlines
+
+
+def _taper_week(frame: Frame, peak: Load) -> Outline:
+    share = _share(frame)
+    volume = _rounded(share * peak.volume_km)
+    long_run = _rounded(0.9 * share * peak.long_run_km)
+    runs = min(runs_in(volume, frame, long_run), max(1, int(volume // SHORTEST_RUN_KM)))
+    longest = _down(LONGEST_RUN_SHARE * peak.long_run_km)
+    long_run = long_run_within(long_run, volume, runs)
+    slots, long_day = frame.slots(runs), frame.routine.long_day
+    in_time = all(
+        min(slot.days_to_race) >= _LAST_DAY_FOR_A_LONG_RUN
+        for slot in slots
+        if slot.weekday == long_day
+    )
+    return fill(frame, slots, Load(volume, min(long_run, longest)), long_day if in_time else None)
+
+
+def _race_week(frame: Frame, peak: Load) -> Outline:
+    wanted = _share(frame) * peak.volume_km
+    # The race takes the place of one run.
+    usual_runs = runs_in(peak.volume_km, frame, peak.long_run_km)
+    runs = min(usual_runs - 1, max(1, round(wanted / KM_PER_RUN)))
+    slots = frame.slots_before_race(runs)
+    if not slots:
+        return Outline(frame, (), (), None)
+    longest = max(min(0.6 * peak.long_run_km, _LONGEST_IN_RACE_WEEK_KM), SHORTEST_RUN_KM)
+    longest = _down(min(longest, LONGEST_RUN_SHARE * peak.long_run_km))
+    # Days that the race has taken are not made up for on those that are left.
+    wanted = min(wanted, len(slots) * peak.volume_km / usual_runs)
+    volume = max(nearest(wanted + frame.race.km, 1) - frame.race.km, SHORTEST_RUN_KM * len(slots))
+    return fill(frame, slots, Load(volume, longest), None)
+
+
+def _share(frame: Frame) -> float:
+    last, second, earlier = frame.race.taper_shares
+    first_day = (frame.goal.race_date - frame.first_day).days
+    return sum(
+        last / 6 if days <= 6 else second / 7 if days <= 13 else earlier / 7
+        for days in range(max(first_day - 6, 1), first_day + 1)
+    )
+
+
+def _trimmed(outlines: list[Outline], days: range, most_metres: float) -> list[Outline]:
+    def within(days_to_race: Sequence[int]) -> bool:
+        return any(left in days for left in days_to_race)
+
+    runs = [zip(outline.slots, outline.metres, strict=True) for outline in outlines]
+    total = sum(metres for week in runs for slot, metres in week if within(slot.days_to_race))
+    if total <= most_metres:
+        return outlines
+    trimmed = []
+    for outline in outlines:
+        slots = [
+            replace(slot, most_metres=round(1000 * _down(metres * most_metres / total / 1000)))
+            if within(slot.days_to_race)
+            else replace(slot, most_metres=metres)
+            for slot, metres in zip(outline.slots, outline.metres, strict=True)
+        ]
+        changed = any(within(slot.days_to_race) for slot in slots)
+        trimmed.append(
+            fill(outline.frame, slots, outline.load, outline.long_day) if changed else outline
+        )
+    return trimmed
+
+
+def _rounded(km: float) -> float:
+    return nearest(km, 1 if km >= 15 else 0.5 if km >= 3 else 0.1)
+
+
+def _down(km: float) -> float:
+    return max(down_to(km, 0.5 if km >= 3 else 0.1), 0.1)
