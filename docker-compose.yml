@@ -22,6 +22,7 @@ x-provider: &provider
   PACELINE_LLM_MODEL:
   PACELINE_LLM_ZERO_RETENTION:
   PACELINE_DIGEST_SECRET:
+  PACELINE_CALL_TIMEOUT_SECONDS:
 
 x-image: &image
   build:
@@ -53,6 +54,8 @@ services:
       PACELINE_ADMIN_KEY:
       PACELINE_SYNC_TIMEOUT_SECONDS:
       PACELINE_TRUSTED_PROXIES:
+      PACELINE_STRAVA_VERIFY_TOKEN:
+      PACELINE_STRAVA_SUBSCRIPTION_ID:
     ports:
       - 127.0.0.1:${PACELINE_PORT:-8080}:8080
 
@@ -69,8 +72,14 @@ services:
       <<: [*common, *database, *provider]
       PACELINE_BLOCK_SLOTS:
       PACELINE_BUILTIN_FALLBACK:
-      PACELINE_CALL_TIMEOUT_SECONDS:
       PACELINE_RETRY_DELAY_SECONDS:
+
+  coach-stream:
+    <<: *service
+    command: [serve, coach-stream]
+    environment:
+      <<: [*common, *database, *provider]
+      PACELINE_ANSWER_SLOTS:
 
   quota:
     <<: *service

@@ -14,7 +14,7 @@ from paceline_stack.local_servers import local_servers
 from paceline_stack.programs import NATS, POSTGRES, ensure_installed
 from paceline_stack.servers import Servers
 from tests.stack.containers import choose_servers
-from tests.support.admin import ROOMY, import_settings
+from tests.support.admin import ROOMY, SHARED_ENV, import_settings
 
 if TYPE_CHECKING:
     from paceline_simulator.control import SimulatorControl
@@ -79,7 +79,7 @@ def _test_stack(
 @pytest.fixture(scope="session")
 def stack(pytestconfig: pytest.Config) -> Iterator[Stack]:
     """One stack for all tests that break nothing."""
-    shared = _test_stack(pytestconfig, env={"PACELINE_TRUSTED_PROXIES": "127.0.0.1"})
+    shared = _test_stack(pytestconfig, env=SHARED_ENV)
     shared.start()
     import_settings(shared, ROOMY)
     yield shared

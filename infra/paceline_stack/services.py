@@ -15,7 +15,9 @@ CLIENT_KEYS = frozenset({"PACELINE_APP_KEY", "PACELINE_ADMIN_KEY"})
 SERVER_PASSWORDS = frozenset({"PACELINE_POSTGRES_PASSWORD", "PACELINE_NATS_PASSWORD"})
 DIGEST_SECRET = frozenset({"PACELINE_DIGEST_SECRET"})
 ANALYTICS_KEY = frozenset({"PACELINE_POSTHOG_KEY"})
-SECRETS = DATABASE | PROVIDER_KEYS | CLIENT_KEYS | SERVER_PASSWORDS | DIGEST_SECRET | ANALYTICS_KEY
+STRAVA_TOKEN = frozenset({"PACELINE_STRAVA_VERIFY_TOKEN"})
+MODEL_WORK = DATABASE | PROVIDER_KEYS | DIGEST_SECRET
+SECRETS = MODEL_WORK | CLIENT_KEYS | SERVER_PASSWORDS | ANALYTICS_KEY | STRAVA_TOKEN
 
 
 @dataclass(frozen=True)
@@ -31,11 +33,10 @@ class Service:
 
 GATEWAY = "gateway"
 SERVICES = {
-    GATEWAY: Service("paceline_gateway", CLIENT_KEYS),
+    GATEWAY: Service("paceline_gateway", CLIENT_KEYS | STRAVA_TOKEN),
     "planner": Service("paceline_planner", DATABASE),
-    "block-generator": Service(
-        "paceline_block_generator", DATABASE | PROVIDER_KEYS | DIGEST_SECRET
-    ),
+    "block-generator": Service("paceline_block_generator", MODEL_WORK),
+    "coach-stream": Service("paceline_coach_stream", MODEL_WORK),
     "quota": Service("paceline_quota", DATABASE | ANALYTICS_KEY),
 }
 MIGRATION = Service("paceline_store", DATABASE)

@@ -1,7 +1,7 @@
 import pytest
 from aiohttp import web
 
-from paceline_llm import JsonSchema, Message, Tool
+from paceline_llm import ChatRequest, JsonSchema, Message, Tool
 from tests.llm.calls import DONE, QUESTION, ask, chat, frame
 
 SHAPE = {"type": "object", "properties": {}, "additionalProperties": False}
@@ -101,3 +101,27 @@ async def test_the_key_is_sent_as_a_bearer_token_if_there_is_one(serve, key, hea
     await ask(await serve(handler, api_key=key))
 
     assert seen == [("/v1/chat/completions", header)]
+
+
+@pytest.mark.parametrize(
+    ("model", "cap", "effort", "sent_cap"),
+    [
+        ("plain", 32, "none", 32),
+        ("plain", 2000, "none", 2000),
+        ("thinker", 32, "minimal", 2032),
+        ("thinker", 2000, "minimal", 2000),
+        ("unlisted", 32, "none", 32),
+        ("unlisted", 2000, "minimal", 2000),
+    ],
+)
+async def test_reasoning_is_turned_off_or_given_room(serve, model, cap, effort, sent_cap):
+    async def models(_request):
+        listed = [{"id": "plain"}, {"id": "thinker", "reasoning": {"mandatory": True}}]
+        return web.json_response({"data": listed})
+
+    provider = await serve(models)
+    await provider.learn_models()
+
+    request = provider.sparing_reasoning(ChatRequest(model, [], cap, timeout_seconds=1))
+
+    assert (request.reasoning_effort, request.max_tokens) == (effort, sent_cap)

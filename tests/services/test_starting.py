@@ -8,7 +8,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from paceline_store import quota_tables, tables  # noqa: F401 (they add to the metadata)
+from paceline_store import coach_tables, quota_tables, tables  # noqa: F401 (they add to the metadata)
 from paceline_store.columns import metadata
 from paceline_store.database import StoreSettings, create_engine
 

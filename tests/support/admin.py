@@ -4,6 +4,13 @@ import json
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
+STRAVA_TOKEN = "strava-token"
+STRAVA_SUBSCRIPTION = 4711
+SHARED_ENV = {
+    "PACELINE_TRUSTED_PROXIES": "127.0.0.1",
+    "PACELINE_STRAVA_VERIFY_TOKEN": STRAVA_TOKEN,
+    "PACELINE_STRAVA_SUBSCRIPTION_ID": str(STRAVA_SUBSCRIPTION),
+}
 ROOMY = {"rateLimits": {"ipLimit": 1_000_000}}
 
 

@@ -9,7 +9,7 @@ from paceline_contracts.identity import Hash
 from paceline_contracts.models import RequestType
 from paceline_contracts.quota import Scope
 from paceline_contracts.rpc import Endpoint, Nothing
-from paceline_contracts.wire import Int, Number, Wire
+from paceline_contracts.wire import Int, Number, SnakeCase, Wire
 
 MAX_ENTRIES = 500
 MAX_WINDOW_SECONDS = 366 * 24 * 3600
@@ -84,13 +84,6 @@ class FeaturesChange(Wire):
 
 class ModelKey(Wire):
     key: Name
-
-
-class SnakeCase(Wire):
-    """These bodies were snake_case in the apps that Paceline serves, and show their nulls."""
-
-    model_config = ConfigDict(alias_generator=None)
-    shows_null = True
 
 
 class BanTerms(SnakeCase):

@@ -3,11 +3,16 @@
 from uuid import UUID
 
 CANCELLATIONS = "nudge.cancelled.*"
+ABANDONMENTS = "nudge.abandoned.*"
 POLICY_CHANGED = "nudge.policy"
 
 
 def cancelled(generation_id: UUID) -> str:
     return f"nudge.cancelled.{generation_id}"
+
+
+def abandoned(channel: str) -> str:
+    return f"nudge.abandoned.{channel}"
 
 
 def progressed(user_hash: str) -> str:

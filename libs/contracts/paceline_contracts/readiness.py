@@ -22,6 +22,8 @@ from paceline_training.coaching.morning import Morning
 from paceline_training.coaching.readiness import Effort, Readiness, Status, assess
 from paceline_training.languages import DEFAULT_LANGUAGE
 
+ADVICE_SECONDS = 12
+
 Source = Literal["ai", "fallback"]
 
 

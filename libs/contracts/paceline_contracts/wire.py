@@ -28,6 +28,13 @@ class Wire(BaseModel):
         return self.model_dump_json(by_alias=True, exclude_none=not self.shows_null).encode()
 
 
+class SnakeCase(Wire):
+    """For the few bodies whose other party writes snake_case, and expects to see nulls."""
+
+    model_config = ConfigDict(alias_generator=None)
+    shows_null = True
+
+
 def _whole(value: object) -> object:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 

@@ -1,5 +1,7 @@
 """The connection to a provider, shared by all of a service's calls."""
 
+import asyncio
+from dataclasses import replace
 from functools import partial
 from typing import Self
 from urllib.parse import quote
@@ -8,10 +10,12 @@ import aiohttp
 
 from paceline_llm.call import Call
 from paceline_llm.dialects import request_body
+from paceline_llm.errors import Failure, ProviderError
+from paceline_llm.reasoning import ROOMY_CAP, Reasoners
 from paceline_llm.receipt import Receipt, receipt_of_generation
 from paceline_llm.request import ChatRequest
 from paceline_llm.settings import KEY_VARIABLES, Dialect, ProviderSettings
-from paceline_llm.wire import as_object, parse_object
+from paceline_llm.wire import JsonObject, as_object, parse_object
 
 _LOOK_UP_TIMEOUT = aiohttp.ClientTimeout(total=5)
 
@@ -23,6 +27,7 @@ class Provider:
 
     def __init__(self, settings: ProviderSettings) -> None:
         self.settings = settings
+        self._reasoners = Reasoners()
 
     async def __aenter__(self) -> Self:
         key = self.settings.api_key
@@ -57,17 +62,52 @@ class Provider:
 
         Only OpenRouter keeps such a record, and it takes a while to write it.
         """
-        if not self.settings.configured or self.settings.dialect is not Dialect.OPENROUTER:
+        body = await self._read("/generation", {"id": provider_call_id})
+        generation = as_object(body.get("data"))
+        return receipt_of_generation(provider_call_id, generation) if generation else None
+
+    def sparing_reasoning(self, request: ChatRequest) -> ChatRequest:
+        """The request, set up so that reasoning leaves its cap to the answer."""
+        return self._reasoners.sparing(request, self.settings.dialect)
+
+    def instead_of(
+        self, request: ChatRequest, error: ProviderError, receipt: Receipt
+    ) -> ChatRequest | None:
+        """The call that stands in for one that failed before its first token, if there is one."""
+        if receipt.answer_chars or error.fatal:
             return None
+        spent_on_reasoning = error.kind is Failure.LENGTH and request.max_tokens < ROOMY_CAP
+        if spent_on_reasoning and not self._reasoners.mandatory.get(request.model):
+            self._reasoners.mandatory[request.model] = True
+            return request
+        # OpenRouter has tried the fallback itself.
+        fallback = None if self.settings.dialect is Dialect.OPENROUTER else request.fallback_model
+        if fallback and fallback != request.model and not self.settings.model:
+            return replace(request, model=fallback, fallback_model=None)
+        return None
+
+    async def learn_models(self) -> bool:
+        listing = await self._read("/models", {})
+        self._reasoners.learn(listing)
+        return bool(listing)
+
+    async def keep_learning_models(self) -> None:
+        while True:
+            learned = await self.learn_models()
+            await asyncio.sleep(3_600 if learned else 60)
+
+    async def _read(self, path: str, query: dict[str, str]) -> JsonObject:
+        """One of the records that only OpenRouter keeps. Empty if it cannot be had."""
+        if not self.settings.configured or self.settings.dialect is not Dialect.OPENROUTER:
+            return {}
         try:
             async with self._session.get(
-                f"{self.settings.url}/generation",
-                params={"id": provider_call_id},
+                self.settings.url + path,
+                params=query,
                 timeout=_LOOK_UP_TIMEOUT,
                 allow_redirects=False,
             ) as response:
-                body = as_object(parse_object(await response.read()))
+                body = await response.read()
         except (aiohttp.ClientError, TimeoutError):
-            return None
-        generation = as_object(body.get("data")) if response.status == 200 else None
-        return receipt_of_generation(provider_call_id, generation) if generation else None
+            return {}
+        return as_object(parse_object(body)) if response.status == 200 else {}

@@ -8,9 +8,11 @@ from nats.js.api import AckPolicy, ConsumerConfig, StorageType, StreamConfig
 from nats.js.errors import NotFoundError
 
 from paceline_contracts.events import BlockFailed, BlockFinished, BlockRequested, Event
+from paceline_contracts.frames import REPLAY_SECONDS, stored_subject
 from paceline_contracts.usage import CallMade, WorkEnded
 from paceline_runtime.settings import ServiceSettings
 
+MIB = 1024 * 1024
 WEEK_SECONDS = 7 * 24 * 3600
 # The server's defaults (512 and 1,000) would cap the slots of all replicas together.
 MAX_SLOTS = 65_536
@@ -25,7 +27,31 @@ class Consumer(Generic[Heard]):
     event: type[Heard]
 
 
-STREAMS = {"PLANS": "plans.>", "USAGE": "usage.>"}
+def _on_file(name: str, subjects: str, *, max_bytes: int | None = None) -> StreamConfig:
+    return StreamConfig(
+        name=name,
+        subjects=[subjects],
+        storage=StorageType.FILE,
+        max_age=WEEK_SECONDS,
+        max_bytes=max_bytes,
+    )
+
+
+COACH_STREAM = "COACH"
+STREAMS = (
+    _on_file("PLANS", "plans.>"),
+    _on_file("USAGE", "usage.>"),
+    # The webhook needs no key, so what it can fill is bounded.
+    _on_file("STRAVA", "strava.>", max_bytes=256 * MIB),
+    # Answers speak of a runner's health, and so never touch a disk.
+    StreamConfig(
+        name=COACH_STREAM,
+        subjects=[stored_subject("*")],
+        storage=StorageType.MEMORY,
+        max_age=REPLAY_SECONDS,
+        max_bytes=256 * MIB,
+    ),
+)
 
 # One consumer a subject: NATS 2.9 silently ignores a list of filters.
 REQUESTED_BLOCKS = Consumer("PLANS", "block-generator", BlockRequested)
@@ -38,15 +64,11 @@ CONSUMERS = (REQUESTED_BLOCKS, FINISHED_BLOCKS, FAILED_BLOCKS, CALLS_MADE, WORK_
 
 async def declare_streams(jetstream: JetStreamContext, settings: ServiceSettings) -> None:
     """Create what is missing. A stream that exists keeps whatever an operator made of it."""
-    for name, subjects in STREAMS.items():
+    for stream in STREAMS:
         try:
-            await jetstream.stream_info(name)
+            await jetstream.stream_info(stream.name or "")
         except NotFoundError:
-            await jetstream.add_stream(
-                StreamConfig(
-                    name=name, subjects=[subjects], storage=StorageType.FILE, max_age=WEEK_SECONDS
-                )
-            )
+            await jetstream.add_stream(stream)
     for consumer in CONSUMERS:
         try:
             config = (await jetstream.consumer_info(consumer.stream, consumer.name)).config

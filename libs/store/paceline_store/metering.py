@@ -17,10 +17,12 @@ from paceline_contracts.usage import CallMade
 from paceline_llm import Dialect, Provider
 from paceline_llm.usage import with_receipt
 from paceline_runtime.process import repeating
+from paceline_runtime.settings import Seconds
 from paceline_store.columns import NOW, seconds_from_now
 from paceline_store.database import Database, StoreSettings, Transaction
 from paceline_store.tables import unreported_calls
 
+DEFAULT_CALL_SECONDS = 75
 # Past a call's deadline, the time that its caller has to say how it ended.
 OVERDUE_SECONDS = 60
 # The waits between look-ups double from one sweep's time: some four minutes in all, by default.
@@ -30,6 +32,9 @@ _LOOK_UP_SECONDS = 10
 
 
 class MeteredSettings(StoreSettings):
+    """For the services that call models."""
+
+    call_timeout_seconds: Seconds = DEFAULT_CALL_SECONDS
     # Without it, whoever sees a digest can test a guess at a short question.
     digest_secret: SecretStr | None = None
 

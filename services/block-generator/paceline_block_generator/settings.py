@@ -5,12 +5,10 @@ from typing import Annotated
 from pydantic import Field
 
 from paceline_block_generator.ladder import Timings
-from paceline_runtime.settings import Seconds
 from paceline_store.metering import MeteredSettings
 
 
 class GeneratorSettings(MeteredSettings):
-    call_timeout_seconds: Seconds = 75
     retry_delay_seconds: Annotated[float, Field(ge=0, le=120)] = 10
     # Blocks at once. A slot only waits on the model, so the provider's rate limit is what to mind.
     block_slots: Annotated[int, Field(ge=1, le=2_000)] = 64

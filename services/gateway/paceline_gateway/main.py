@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from aiohttp import web
 
-from paceline_gateway import admin_routes, plan_routes, small_routes
+from paceline_gateway import admin_routes, model_routes, plan_routes, small_routes, strava_routes
 from paceline_gateway.bodies import MAX_BODY_BYTES
 from paceline_gateway.context import GATEWAY, Gateway
 from paceline_gateway.counting import add_quota_headers
@@ -17,6 +17,8 @@ from paceline_runtime.process import run_service
 from paceline_runtime.settings import load
 
 NAME = "gateway"
+# On a stop, the time that open answers get to end whole: longer than a model call.
+OPEN_ANSWERS_SECONDS = 90
 
 
 def main() -> None:
@@ -29,9 +31,8 @@ def build_app(gateway: Gateway) -> web.Application:
         middlewares=[answer_errors, require_keys(gateway.settings)], client_max_size=MAX_BODY_BYTES
     )
     app[GATEWAY] = gateway
-    app.add_routes(small_routes.routes)
-    app.add_routes(plan_routes.routes)
-    app.add_routes(admin_routes.routes)
+    for module in (small_routes, plan_routes, model_routes, strava_routes, admin_routes):
+        app.add_routes(module.routes)
     app.on_response_prepare.append(add_quota_headers)
     return app
 
@@ -42,7 +43,12 @@ async def gateway(settings: GatewaySettings) -> AsyncIterator[Ready]:
         bus = await parts.enter_async_context(connecting(NAME, settings))
         running = Gateway(settings, bus)
         # A handler stops when its client has gone, so that no plan is "delivered" to nobody.
-        runner = web.AppRunner(build_app(running), access_log=None, handler_cancellation=True)
+        runner = web.AppRunner(
+            build_app(running),
+            access_log=None,
+            handler_cancellation=True,
+            shutdown_timeout=OPEN_ANSWERS_SECONDS,
+        )
         await parts.enter_async_context(
             listening(runner, settings.host, settings.port, "PACELINE_PORT")
         )

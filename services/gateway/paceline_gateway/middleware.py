@@ -1,7 +1,5 @@
 """What every request passes through: errors as JSON, then the key."""
 
-import hmac
-from hashlib import sha256
 from uuid import uuid4
 
 from aiohttp import web
@@ -9,8 +7,10 @@ from aiohttp.typedefs import Handler, Middleware
 from structlog.contextvars import bound_contextvars
 
 from paceline_contracts.errors import UNEXPECTED, Refusal, Refused, refused
+from paceline_contracts.strava import WEBHOOK_PATH
 from paceline_gateway.admin_routes import ADMIN_PREFIX
 from paceline_gateway.context import TRACE_ID, header
+from paceline_gateway.keys import Keys
 from paceline_gateway.settings import GatewaySettings
 from paceline_runtime.process import report_failure
 from paceline_runtime.settings import comma_separated
@@ -38,17 +38,6 @@ async def answer_errors(request: web.Request, handler: Handler) -> web.StreamRes
     return web.json_response(refusal.body(), status=refusal.status, headers=refusal.headers)
 
 
-class Keys:
-    """Compared as digests, and all of them each time, so that timing shows nothing of any key."""
-
-    def __init__(self, keys: list[str]) -> None:
-        self._digests = [sha256(key.encode()).digest() for key in keys]
-
-    def accept(self, offered: bytes) -> bool:
-        digest = sha256(offered).digest()
-        return sum(hmac.compare_digest(digest, known) for known in self._digests) > 0
-
-
 def require_keys(settings: GatewaySettings) -> Middleware:
     app_keys = Keys(comma_separated(settings.app_key))
     admin_keys = Keys(comma_separated(settings.admin_key)) if settings.admin_key else None
@@ -60,8 +49,12 @@ def require_keys(settings: GatewaySettings) -> Middleware:
                 raise refused(404, "There are no admin routes, as PACELINE_ADMIN_KEY is not set.")
             if not admin_keys.accept(header(request, "X-Admin-Key")):
                 raise refused(401, "X-Admin-Key is missing or wrong.")
-        elif request.path.startswith("/api/") and not app_keys.accept(header(request, "X-App-Key")):
+        elif _needs_app_key(request.path) and not app_keys.accept(header(request, "X-App-Key")):
             raise refused(401, "X-App-Key is missing or wrong.")
         return await handler(request)
 
     return check_key
+
+
+def _needs_app_key(path: str) -> bool:
+    return path.startswith("/api/") and path != WEBHOOK_PATH

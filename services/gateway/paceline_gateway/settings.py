@@ -15,6 +15,8 @@ class GatewaySettings(ServiceSettings):
     admin_key: SecretStr | None = None
     # The only peers whose X-Forwarded-For is believed.
     trusted_proxies: Annotated[tuple[IPv4Network | IPv6Network, ...], NoDecode] = ()
+    strava_verify_token: SecretStr | None = None
+    strava_subscription_id: int | None = None
     # Ten seconds inside the time after which older apps hang up.
     sync_timeout_seconds: Seconds = 175
 

@@ -6,6 +6,7 @@ from uuid import uuid4
 
 from paceline_simulator.control import Fault
 from tests.support.api import JOBS, Job, plan_request
+from tests.support.app_bodies import BODIES
 
 
 async def test_a_job_ends_in_the_reference_plan_in_the_apps_format(runner):
@@ -186,6 +187,14 @@ async def test_with_no_provider_the_built_in_coach_writes_and_says_so(new_rig):
 
     assert result["metadata"]["modelUsed"] == "builtin/rules"
     assert len(result["plan"]["weeks"]) == 16
+
+    # Of the other routes, only readiness can do without a model.
+    for path, body in BODIES.items():
+        answer = await rig.runner().send("POST", path, json=body())
+        if path == "/api/daily-readiness":
+            assert answer.json["coachingSource"] == "fallback"
+        else:
+            assert (answer.status, "OPENROUTER_API_KEY" in answer.text) == (503, True)
 
 
 async def test_a_request_with_no_start_date_joins_its_work_from_before_midnight(rig, runner):

@@ -1,0 +1,3 @@
+from paceline_coach_stream.main import main
+
+main()

@@ -1,0 +1,120 @@
+"""Taking orders, and seeing each one through to its last frame."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime
+from typing import Any, Self
+
+from structlog.contextvars import bound_contextvars
+
+from paceline_coach_stream import chats
+from paceline_coach_stream.channel import Channel
+from paceline_coach_stream.failures import NO_PROVIDER
+from paceline_coach_stream.work import Replica, Work
+from paceline_contracts.answers import Body, Order
+from paceline_contracts.errors import UNEXPECTED, Refusal, Refused
+from paceline_contracts.models import Route
+from paceline_contracts.rpc import Nothing
+from paceline_contracts.usage import STOPPED, WorkOutcome, work_ended
+from paceline_runtime.process import in_background, report_failure
+
+# Sends any frames but the last, and returns that one's data.
+Answerer = Callable[[Work, Body, Channel], Awaitable[str]]
+
+# Their answers are cached, so they are worth finishing for a client that has gone.
+_HISTORY = (Route.HISTORY_BATCH, Route.HISTORY_CONSOLIDATE)
+_BUSY = Refusal(
+    status=503, message="The coach is busy. Try again in a moment.", headers={"Retry-After": "2"}
+)
+
+
+class Desk:
+    """Leaving the block waits for every answer that was begun."""
+
+    def __init__(self, replica: Replica) -> None:
+        self._replica = replica
+        self._channels: dict[str, Channel] = {}
+        self._answering: set[asyncio.Task[None]] = set()
+        self._claiming = 0
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await asyncio.gather(*self._answering)
+
+    async def take(self, answerer: Answerer[Any], order: Order[Any]) -> Nothing:
+        db = self._replica.db
+        if order.keyed and await chats.is_replay(db, order):
+            return Nothing()
+        if not self._replica.provider.settings.configured:
+            raise Refused(NO_PROVIDER)
+        if len(self._channels) + self._claiming >= self._replica.settings.answer_slots:
+            raise Refused(_BUSY)
+        self._claiming += 1
+        try:
+            if order.keyed and not await chats.claim(db, order):
+                await chats.is_replay(db, order)  # A twin came first; it may have asked otherwise.
+                return Nothing()
+        finally:
+            self._claiming -= 1
+        channel = Channel(self._replica.bus, order.channel, stored=order.keyed)
+        self._channels[order.channel] = channel
+        task = asyncio.create_task(self._see_through(answerer, order, channel))
+        self._answering.add(task)
+        task.add_done_callback(self._answering.discard)
+        return Nothing()
+
+    def abandon(self, name: str) -> None:
+        if channel := self._channels.get(name):
+            channel.abandoned.set()
+
+    async def _see_through(
+        self, answerer: Answerer[Any], order: Order[Any], channel: Channel
+    ) -> None:
+        work = Work(self._replica, order.admission)
+        with bound_contextvars(trace_id=order.admission.trace_id, route=order.admission.route):
+            try:
+                async with (
+                    in_background(channel.beat()),
+                    in_background(_answer(answerer, work, order.body, channel)) as answering,
+                    in_background(channel.abandoned.wait()) as abandoned,
+                ):
+                    goes_on = order.keyed or order.admission.route in _HISTORY
+                    endings = [answering] if goes_on else [answering, abandoned]
+                    await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
+            finally:
+                self._channels.pop(order.channel, None)
+                self._announce_end(work)
+
+    def _announce_end(self, work: Work) -> None:
+        admission = work.admission
+        if admission.premium or admission.route in _HISTORY:
+            self._replica.reporter.announce(
+                work_ended(
+                    admission,
+                    _outcome_of(work),
+                    at=datetime.now(UTC),
+                    work_id=admission.id,
+                    premium_used=any(call.by_premium_model and call.kept for call in work.calls),
+                    seconds=work.seconds,
+                )
+            )
+
+
+async def _answer(answerer: Answerer[Body], work: Work, body: Body, channel: Channel) -> None:
+    try:
+        await channel.send(await answerer(work, body, channel), last=True)
+    except Refused as error:
+        await channel.send(refusal=error.refusal, last=True)
+    except Exception as error:
+        report_failure("answering", error)
+        await channel.send(refusal=UNEXPECTED, last=True)
+
+
+def _outcome_of(work: Work) -> WorkOutcome:
+    if not work.calls:
+        return "reused"
+    if work.calls[-1].outcome == STOPPED:
+        return "cancelled"
+    return "completed" if work.calls[-1].kept else "failed"

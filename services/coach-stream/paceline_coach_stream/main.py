@@ -1,0 +1,70 @@
+"""coach-stream's wiring."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
+from typing import Any
+
+from nats.aio.msg import Msg
+
+from paceline_coach_stream import one_shots, streams
+from paceline_coach_stream.cache import prune_cache
+from paceline_coach_stream.chats import prune_chats
+from paceline_coach_stream.desk import Answerer, Desk
+from paceline_coach_stream.reporting import Reporter
+from paceline_coach_stream.settings import CoachSettings
+from paceline_coach_stream.work import Replica
+from paceline_contracts import answers, nudges
+from paceline_llm import Provider, ProviderSettings
+from paceline_runtime.broker import Broker
+from paceline_runtime.health import Ready, all_ready
+from paceline_runtime.process import in_background, repeating, run_service
+from paceline_runtime.responder import Responder
+from paceline_runtime.settings import load
+from paceline_store.metering import reporting_calls
+from paceline_store.outbox import open_database
+
+NAME = "coach-stream"
+
+ANSWERERS: dict[answers.ModelRoute[Any], Answerer[Any]] = {
+    answers.COACH: streams.coach,
+    answers.CHAT: one_shots.chat,
+    answers.CHAT_V2: streams.chat,
+    answers.WORKOUT: one_shots.workout,
+    answers.SUGGESTION: one_shots.suggestion,
+    answers.READINESS: one_shots.readiness,
+    answers.HISTORY_BATCH: one_shots.history_batch,
+    answers.HISTORY_CONSOLIDATE: one_shots.history_consolidate,
+}
+
+
+def main() -> None:
+    settings = load(CoachSettings)
+    run_service(NAME, settings, coach_stream(settings, load(ProviderSettings)))
+
+
+@asynccontextmanager
+async def coach_stream(
+    settings: CoachSettings, provider_settings: ProviderSettings
+) -> AsyncIterator[Ready]:
+    async with AsyncExitStack() as parts:
+        enter = parts.enter_async_context
+        bus = await enter(Broker(NAME, settings, grace_seconds=0).connected())
+        db = await enter(open_database(settings, bus))
+        provider = await enter(Provider(provider_settings))
+        await enter(in_background(provider.keep_learning_models()))
+        await enter(reporting_calls(settings, db, provider))
+        chores = partial(prune_chats, db), partial(prune_cache, db)
+        await enter(repeating(*chores, every=settings.lease_seconds * 4))
+
+        reporter = await enter(Reporter(db, bus, provider))
+        desk = await enter(Desk(Replica(settings, db, bus, provider, reporter)))
+
+        async def on_abandonment(nudge: Msg) -> None:
+            desk.abandon(nudge.subject.rpartition(".")[2])
+
+        await bus.client.subscribe(nudges.ABANDONMENTS, cb=on_abandonment)
+        responder = await enter(Responder(bus))
+        for route, answerer in ANSWERERS.items():
+            await responder.answer(route.endpoint, partial(desk.take, answerer))
+        yield all_ready(bus.ready, db.ready)

@@ -1,0 +1,90 @@
+"""Getting usage out behind the answer's back: nothing here can delay or fail one."""
+
+import asyncio
+from collections.abc import Coroutine
+from contextlib import suppress
+from functools import partial
+from typing import Any, Self
+
+import nats.errors
+
+from paceline_contracts.usage import CallMade, UsageEvent
+from paceline_llm import Call, Provider
+from paceline_llm.usage import with_receipt
+from paceline_runtime.bus import Bus
+from paceline_runtime.process import report_failure
+from paceline_store.database import Database, persistently
+from paceline_store.metering import can_be_looked_up, expect_call, note_call, report_call
+
+# A call that is over this soon is spared the writes that would let its event survive a crash.
+RECORD_AFTER_SECONDS = 0.5
+PUBLISH_SECONDS = 2
+LEAVING_SECONDS = 10
+
+
+class Reporter:
+    def __init__(self, db: Database, bus: Bus, provider: Provider) -> None:
+        self._db = db
+        self._jetstream = bus.client.jetstream(timeout=PUBLISH_SECONDS)
+        self._provider = provider
+        self._reports: set[asyncio.Task[None]] = set()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        if self._reports:
+            await asyncio.wait(self._reports, timeout=LEAVING_SECONDS)
+
+    def follow(self, draft: CallMade, call: Call, *, within: float) -> asyncio.Future[CallMade]:
+        """Give the future the call's final event."""
+        ended: asyncio.Future[CallMade] = asyncio.Future()
+        self._start(self._follow(draft, call, ended, within))
+        return ended
+
+    def announce(self, event: UsageEvent) -> None:
+        self._start(self._announce(event))
+
+    async def _follow(
+        self, draft: CallMade, call: Call, ended: asyncio.Future[CallMade], within: float
+    ) -> None:
+        await asyncio.wait([ended], timeout=RECORD_AFTER_SECONDS)
+        on_record = not ended.done()
+        if on_record:
+            usage = with_receipt(draft, call.receipt)
+            await persistently(partial(expect_call, self._db, usage, within=within))
+            while not usage.provider_call_id and not ended.done():
+                await asyncio.wait([ended], timeout=RECORD_AFTER_SECONDS)
+                if (usage := with_receipt(draft, call.receipt)).provider_call_id:
+                    await persistently(partial(note_call, self._db, usage))
+        usage = await ended
+        if on_record or can_be_looked_up(usage, self._provider):
+            await persistently(partial(self._report, usage))
+        else:
+            await self._announce(usage)
+
+    async def _report(self, usage: CallMade) -> None:
+        async with self._db.begin() as tx:
+            await expect_call(tx, usage, within=0)
+            await report_call(tx, usage, self._provider)
+
+    async def _announce(self, event: UsageEvent) -> None:
+        # No row changes with it, so it needs the outbox only when NATS is away.
+        with suppress(nats.errors.Error):
+            await self._jetstream.publish(event.subject, event.to_json())
+            return
+        await persistently(partial(self._leave_in_outbox, event))
+
+    async def _leave_in_outbox(self, event: UsageEvent) -> None:
+        async with self._db.begin() as tx:
+            tx.announce(event)
+
+    def _start(self, report: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(report)
+        self._reports.add(task)
+        task.add_done_callback(self._forget)
+
+    def _forget(self, task: asyncio.Task[None]) -> None:
+        self._reports.discard(task)
+        if not task.cancelled() and isinstance(error := task.exception(), Exception):
+            report_failure("reporting usage", error)

@@ -1,0 +1,60 @@
+"""What each one-shot route does when the model does not answer, with no clock and no I/O."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from paceline_llm import Failure, ProviderError
+from paceline_training.coaching.ask import BadAnswer
+
+CUT_SHORT = "It stopped before its end. Write less."
+# A provider that wants more is better answered by a person's own second try.
+LONGEST_WAIT_SECONDS = 10
+
+
+class Cause(Enum):
+    TRANSIENT = auto()
+    UNUSABLE = auto()
+
+
+@dataclass(frozen=True)
+class Patience:
+    """`call_seconds` is such that the calls fit in the time for which apps wait on the route."""
+
+    call_seconds: float
+    # Each earns one more call.
+    retries_on: frozenset[Cause] = frozenset()
+    pause_seconds: float = 0
+    failure_status: int = 500
+    timeout_status: int = 500
+
+
+@dataclass(frozen=True)
+class Retry:
+    cause: Cause
+    wait_seconds: float = 0
+    # For the next prompt. With none, the call is the same as the last.
+    reason: str | None = None
+
+
+ONE_CALL = Patience(28)
+WORKOUT = Patience(40, frozenset(Cause))
+_HISTORY = {"pause_seconds": 2, "failure_status": 502, "timeout_status": 504}
+HISTORY_BATCH = Patience(75, frozenset({Cause.TRANSIENT}), **_HISTORY)
+HISTORY_CONSOLIDATE = Patience(55, frozenset({Cause.TRANSIENT}), **_HISTORY)
+
+
+def retry_after(
+    error: ProviderError | BadAnswer, patience: Patience, spent: Collection[Cause]
+) -> Retry | None:
+    mends_answers = Cause.UNUSABLE in patience.retries_on
+    if isinstance(error, BadAnswer):
+        retry = Retry(Cause.UNUSABLE, reason=str(error))
+    elif error.kind is Failure.LENGTH or (error.kind is Failure.CUT and mends_answers):
+        retry = Retry(Cause.UNUSABLE, reason=CUT_SHORT)
+    elif error.retryable:
+        retry = Retry(Cause.TRANSIENT, max(patience.pause_seconds, error.retry_after or 0))
+    else:
+        return None
+    allowed = retry.cause in patience.retries_on and retry.cause not in spent
+    return retry if allowed and retry.wait_seconds <= LONGEST_WAIT_SECONDS else None

@@ -1,0 +1,17 @@
+"""coach-stream's settings."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from paceline_store.metering import DEFAULT_CALL_SECONDS, MeteredSettings
+
+
+class CoachSettings(MeteredSettings):
+    # Answers at once. Past this a request is refused, as a queue would only make it time out.
+    answer_slots: Annotated[int, Field(ge=1, le=10_000)] = 500
+
+    def call_seconds(self, usual: float) -> float:
+        """A route's deadline suits the apps' patience, unless calls were allowed longer."""
+        timeout = self.call_timeout_seconds
+        return timeout if timeout > DEFAULT_CALL_SECONDS else min(usual, timeout)

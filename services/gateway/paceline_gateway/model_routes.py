@@ -1,0 +1,165 @@
+"""The routes on which a person waits for a model: admitted here, answered by coach-stream."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import Any
+from uuid import uuid4
+
+from aiohttp import web
+
+from paceline_contracts import answers
+from paceline_contracts.answers import Body, ModelRoute
+from paceline_contracts.asking import ModelWish
+from paceline_contracts.errors import Refused, refused
+from paceline_contracts.frames import HEARTBEAT_SECONDS
+from paceline_contracts.identity import hash_of_key
+from paceline_contracts.quota import Admission
+from paceline_contracts.readiness import ADVICE_SECONDS
+from paceline_gateway.bodies import json_answer, read_body
+from paceline_gateway.context import GATEWAY, header
+from paceline_gateway.counting import admitting, counted
+from paceline_gateway.event_stream import relay_events
+from paceline_gateway.listening import Listener, listening
+
+routes = web.RouteTableDef()
+
+
+@routes.post(answers.COACH.path)
+@counted
+async def coach(request: web.Request) -> web.StreamResponse:
+    body = await read_body(request, answers.COACH.body)
+    key = header(request, "Idempotency-Key")
+    after = _last_event_id(request) if key else -1
+    async with _answering(request, answers.COACH, body, key=key, resuming=after >= 0) as listener:
+        return await relay_events(request, listener, with_ids=bool(key), after=after)
+
+
+@routes.post(answers.CHAT.path)
+@counted
+async def chat(request: web.Request) -> web.StreamResponse:
+    body = await read_body(request, answers.CHAT.body)
+    async with _answering(request, answers.CHAT, body) as listener:
+        if body.stream:
+            return await relay_events(request, listener, with_ids=False)
+        return await _whole_answer(listener)
+
+
+@routes.post(answers.CHAT_V2.path)
+@counted
+async def chat_v2(request: web.Request) -> web.StreamResponse:
+    body = await read_body(request, answers.CHAT_V2.body)
+    async with _answering(request, answers.CHAT_V2, body) as listener:
+        return await relay_events(request, listener, with_ids=False)
+
+
+@routes.post(answers.WORKOUT.path)
+@counted
+async def workout(request: web.Request) -> web.Response:
+    return await _one_shot(request, answers.WORKOUT)
+
+
+@routes.post(answers.SUGGESTION.path)
+@counted
+async def suggestion(request: web.Request) -> web.Response:
+    return await _one_shot(request, answers.SUGGESTION)
+
+
+@routes.post(answers.HISTORY_BATCH.path)
+@counted
+async def history_batch(request: web.Request) -> web.Response:
+    return await _history(request, answers.HISTORY_BATCH)
+
+
+@routes.post(answers.HISTORY_CONSOLIDATE.path)
+@counted
+async def history_consolidate(request: web.Request) -> web.Response:
+    return await _history(request, answers.HISTORY_CONSOLIDATE)
+
+
+@routes.post(answers.READINESS.path)
+@counted
+async def readiness(request: web.Request) -> web.Response:
+    body = await read_body(request, answers.READINESS.body)
+    fixed = body.fallback()
+    async with admitting(request, answers.READINESS.route) as admitted:
+        # The score is code's, so no budget, provider or outage need keep it from the runner.
+        if admitted.admission:
+            with suppress(Refused, TimeoutError):
+                async with (
+                    asyncio.timeout(ADVICE_SECONDS),
+                    _ordering(request, answers.READINESS, body, admitted.admission) as listener,
+                ):
+                    return await _whole_answer(listener)
+    return json_answer(fixed)
+
+
+async def _history(request: web.Request, route: ModelRoute[Any]) -> web.Response:
+    try:
+        return await _one_shot(request, route)
+    except Refused as error:
+        if error.refusal.status != 400:
+            raise
+        details = {"details": error.refusal.message.split("; ")}
+        raise Refused(error.refusal.model_copy(update={"details": details})) from None
+
+
+async def _one_shot(request: web.Request, route: ModelRoute[Body]) -> web.Response:
+    async with _answering(request, route, await read_body(request, route.body)) as listener:
+        return await _whole_answer(listener)
+
+
+async def _whole_answer(listener: Listener) -> web.Response:
+    while not (frame := await listener.next_frame(within=HEARTBEAT_SECONDS)):
+        pass
+    return web.Response(body=frame.data.encode(), content_type="application/json")
+
+
+@asynccontextmanager
+async def _answering(
+    request: web.Request,
+    route: ModelRoute[Body],
+    body: Body,
+    *,
+    key: bytes = b"",
+    resuming: bool = False,
+) -> AsyncIterator[Listener]:
+    """Once coach-stream has taken the order, the request counts whatever becomes of it."""
+    wish = body if isinstance(body, ModelWish) else ModelWish()
+    async with AsyncExitStack() as answer:
+        async with admitting(
+            request, route.route, key=key, request_type=wish.request_type, model=wish.model
+        ) as admitted:
+            assert admitted.admission
+            listener = await answer.enter_async_context(
+                _ordering(request, route, body, admitted.admission, key=key, resuming=resuming)
+            )
+        yield listener
+
+
+@asynccontextmanager
+async def _ordering(
+    request: web.Request,
+    route: ModelRoute[Body],
+    body: Body,
+    admission: Admission,
+    *,
+    key: bytes = b"",
+    resuming: bool = False,
+) -> AsyncIterator[Listener]:
+    bus = request.app[GATEWAY].bus
+    channel = hash_of_key(admission.user_hash, route.route, key) if key else uuid4().hex
+    order = route.endpoint.request(
+        admission=admission, channel=channel, keyed=bool(key), resuming=resuming, body=body
+    )
+    async with listening(bus, channel, stored=bool(key)) as listener:
+        await bus.ask(route.endpoint, order)
+        yield listener
+
+
+def _last_event_id(request: web.Request) -> int:
+    text = header(request, "Last-Event-ID")
+    if text and not re.fullmatch(rb"[0-9]{1,9}", text):
+        raise refused(400, "Last-Event-ID: must be the id of a frame of this answer")
+    return int(text) if text else -1
