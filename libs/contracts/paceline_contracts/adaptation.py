@@ -1,10 +1,10 @@
 """The bodies of the route that adapts the rest of a plan to what was really run."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, ValidationInfo, field_validator
 
-from paceline_contracts.plans import GoalRequest, Metadata
+from paceline_contracts.plans import GoalRequest, JobFailed, JobRunning, Metadata
 from paceline_contracts.wire import ANY_SPELLING, Int, Number, Wire
 from paceline_training.goal import MAX_WEEKS
 from paceline_training.plan import AdaptedPlan, Intensity, WorkoutType
@@ -137,3 +137,12 @@ class AdaptRequest(GoalRequest):
 class AdaptResult(Wire):
     plan: AdaptedPlan
     metadata: Metadata
+
+
+class AdaptationComplete(AdaptResult):
+    status: Literal["complete"] = "complete"
+
+
+AdaptationStatus = Annotated[
+    JobRunning | AdaptationComplete | JobFailed, Field(discriminator="status")
+]

@@ -136,6 +136,8 @@ class Holder:
                 self._settings.timings,
                 call_seconds=seconds,
                 retry_after=setback.retry_after,
+                # One pass fits in the time for which an app waits for an adaptation.
+                rungs=ladder.RUNGS_PER_PASS if self.claim.goal.restart else ladder.RUNGS,
             )
         if (
             not position

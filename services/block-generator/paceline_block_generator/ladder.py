@@ -37,10 +37,15 @@ class Position:
 
 
 def step_after_failure(
-    position: Position, timings: Timings, *, call_seconds: float, retry_after: float | None
+    position: Position,
+    timings: Timings,
+    *,
+    call_seconds: float,
+    retry_after: float | None,
+    rungs: int = RUNGS,
 ) -> Position | None:
     """The next rung whose pass has time left after the wait, or None at the end of the ladder."""
-    for rung in range(position.rung + 1, RUNGS):
+    for rung in range(position.rung + 1, rungs):
         if rung % RUNGS_PER_PASS == 0:
             wait = max(retry_after or 0, timings.pause_seconds)
             used = wait

@@ -33,7 +33,7 @@ class Listener:
         if not message.data:
             with suppress(nats.errors.Error):
                 await message.respond(b"")
-            return None
+            return
         try:
             self._frames.put_nowait(Frame.model_validate_json(message.data))
         except ValidationError:

@@ -1,27 +1,36 @@
-"""The plan routes. A synchronous request is a job that the gateway waits for and cleans up."""
+"""Plans and adaptations. A synchronous request is a job that the gateway waits for and ends."""
 
 import asyncio
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any, NamedTuple
 from uuid import UUID, uuid4
 
 from aiohttp import web
 
 from paceline_contracts import nudges
+from paceline_contracts.adaptation import AdaptRequest, AdaptResult
 from paceline_contracts.errors import NO_SUCH_JOB, Refused, Unavailable, refused
 from paceline_contracts.models import Route
-from paceline_contracts.planner import ACCEPT_JOB, DELETE_JOB, READ_JOB, AcceptJob, JobKey
+from paceline_contracts.planner import (
+    ACCEPT_ADAPTATION,
+    ACCEPT_PLAN,
+    DELETE_JOB,
+    READ_JOB,
+    JobKey,
+    Status,
+)
 from paceline_contracts.plans import (
     JobAccepted,
-    JobComplete,
     JobFailed,
     JobRunning,
-    JobStatus,
     PlanRequest,
     PlanResult,
     Progress,
 )
+from paceline_contracts.rpc import Endpoint, Nothing
+from paceline_contracts.wire import Wire
 from paceline_gateway.bodies import json_answer, read_body
 from paceline_gateway.callers import caller_of
 from paceline_gateway.context import GATEWAY, Gateway
@@ -34,17 +43,30 @@ LOOK_AGAIN_SECONDS = 3
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _STILL_RUNNING = "The plan is still being written. Send the same request again to collect it."
 
+
+class _Kind(NamedTuple):
+    route: Route
+    body: type[Wire]
+    accept: Endpoint[Any, Nothing]
+    result: Callable[..., Wire]
+
+
+_PLAN = _Kind(Route.PLAN, PlanRequest, ACCEPT_PLAN, PlanResult)
+_ADAPTATION = _Kind(Route.ADAPTATION, AdaptRequest, ACCEPT_ADAPTATION, AdaptResult)
+
 routes = web.RouteTableDef()
 
 
 @routes.post("/api/training-plan-jobs")
 @counted
 async def create_job(request: web.Request) -> web.Response:
-    job_id = _uuid_in(request.headers.get("Idempotency-Key", ""))
-    if job_id is None:
-        raise refused(400, "Idempotency-Key: must be a UUID")
-    await _accept(request, job_id, synchronous=False)
-    return json_answer(JobAccepted(job_id=job_id), status=202)
+    return await _as_job(request, _PLAN)
+
+
+@routes.post("/api/adapt-training-plan-jobs")
+@counted
+async def create_adaptation_job(request: web.Request) -> web.Response:
+    return await _as_job(request, _ADAPTATION)
 
 
 # No HEAD: reading a finished job counts as delivering its plan.
@@ -75,9 +97,27 @@ async def delete_job(request: web.Request) -> web.Response:
 @routes.post("/api/generate-training-plan")
 @counted
 async def generate_plan(request: web.Request) -> web.Response:
+    return await _in_one_request(request, _PLAN)
+
+
+@routes.post("/api/adapt-training-plan")
+@counted
+async def adapt_plan(request: web.Request) -> web.Response:
+    return await _in_one_request(request, _ADAPTATION)
+
+
+async def _as_job(request: web.Request, kind: _Kind) -> web.Response:
+    job_id = _uuid_in(request.headers.get("Idempotency-Key", ""))
+    if job_id is None:
+        raise refused(400, "Idempotency-Key: must be a UUID")
+    await _accept(request, kind, job_id, synchronous=False)
+    return json_answer(JobAccepted(job_id=job_id), status=202)
+
+
+async def _in_one_request(request: web.Request, kind: _Kind) -> web.Response:
     # Idempotency-Key is not read: apps send the same one when they want a fresh plan.
     gateway = request.app[GATEWAY]
-    key = await _accept(request, uuid4(), synchronous=True)
+    key = await _accept(request, kind, uuid4(), synchronous=True)
     seconds = gateway.settings.sync_timeout_seconds
     job = await _watch(gateway, key, nudges.ended(key.user_hash), seconds, lambda _: False)
     match job:
@@ -89,10 +129,9 @@ async def generate_plan(request: web.Request) -> web.Response:
             )
         case JobFailed():
             raise refused(500, job.message)
-        case JobComplete():
-            # First, so that a client that has the plan and asks again is sure to get a new one.
-            await _erase(gateway, key)
-            return json_answer(PlanResult(plan=job.plan, metadata=job.metadata))
+    # First, so that a client that has the plan and asks again is sure to get a new one.
+    await _erase(gateway, key)
+    return json_answer(kind.result(plan=job.plan, metadata=job.metadata))
 
 
 async def _erase(gateway: Gateway, key: JobKey) -> None:
@@ -100,19 +139,19 @@ async def _erase(gateway: Gateway, key: JobKey) -> None:
         await gateway.bus.ask(DELETE_JOB, key)
 
 
-async def _accept(request: web.Request, job_id: UUID, *, synchronous: bool) -> JobKey:
-    gateway, plan = request.app[GATEWAY], await read_body(request, PlanRequest)
+async def _accept(request: web.Request, kind: _Kind, job_id: UUID, *, synchronous: bool) -> JobKey:
+    gateway, plan = request.app[GATEWAY], await read_body(request, kind.body)
     key = JobKey(user_hash=caller_of(request).user_hash, job_id=job_id, synchronous=synchronous)
     once_for = None if synchronous else job_id.bytes
-    async with admitting(request, Route.PLAN, key=once_for) as admitted:
+    async with admitting(request, kind.route, key=once_for) as admitted:
         assert admitted.admission
-        order = AcceptJob(
+        order = kind.accept.request(
             key=key,
             request=plan,
             admission=admitted.admission,
             wait_seconds=gateway.settings.sync_timeout_seconds if synchronous else None,
         )
-        await gateway.bus.ask(ACCEPT_JOB, order)
+        await gateway.bus.ask(kind.accept, order)
     return key
 
 
@@ -122,7 +161,7 @@ async def _watch(
     subject: str,
     seconds: float,
     is_news: Callable[[Progress], bool],
-) -> JobStatus:
+) -> Status:
     """The job's status once it has ended or has news, the time is up, or the gateway stops."""
     clock = asyncio.get_running_loop().time
     deadline = clock() + seconds

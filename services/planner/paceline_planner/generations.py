@@ -9,6 +9,7 @@ from uuid import UUID, uuid4
 from sqlalchemy import case, delete, exists, insert, select, update
 
 from paceline_contracts import nudges
+from paceline_contracts.errors import Refused
 from paceline_contracts.planner import AcceptJob
 from paceline_contracts.usage import work_ended
 from paceline_planner import rules
@@ -39,15 +40,22 @@ async def join_or_start(
     open_ones = {each.fingerprint: each for each in found}
     same = open_ones.get(fingerprint)
     if open_ones and not same and order.request.start_date is None:
-        # With no start date, the same request made before midnight began a day earlier.
-        earlier = rules.goal_of(order.request, now - timedelta(days=1))
-        if earlier.weeks == goal.weeks:
-            same = open_ones.get(rules.fingerprint_of(earlier, build_skeleton(earlier)))
+        same = open_ones.get(_yesterdays_fingerprint(order, goal, now))
     if same:
         if not same.too_old and (state := await _join(tx, same.id, order)):
             return same.id, state
         await tx.execute(update(generations).filter_by(id=same.id).values(is_open=False))
     return await _start(tx, order, goal, skeleton, fingerprint), GenerationState.RUNNING
+
+
+def _yesterdays_fingerprint(order: AcceptJob, goal: Goal, now: datetime) -> str | None:
+    """With no start date, the same request made before midnight began a day earlier."""
+    try:
+        earlier = rules.goal_of(order.request, now - timedelta(days=1))
+    except Refused:
+        return None
+    same_weeks = earlier.week_numbers == goal.week_numbers
+    return rules.fingerprint_of(earlier, build_skeleton(earlier)) if same_weeks else None
 
 
 async def _join(tx: Transaction, generation_id: UUID, order: AcceptJob) -> GenerationState | None:

@@ -10,7 +10,7 @@ from paceline_contracts import nudges
 from paceline_contracts.errors import NO_SUCH_JOB, Refused, refused
 from paceline_contracts.events import JobHasCompleted, JobWasAccepted
 from paceline_contracts.planner import AcceptJob, JobKey, JobRead
-from paceline_contracts.plans import JobComplete, JobFailed, JobRunning, Progress
+from paceline_contracts.plans import JobFailed, JobRunning, Progress
 from paceline_contracts.rpc import Nothing
 from paceline_planner import rules
 from paceline_planner.generations import join_or_start, let_go
@@ -48,7 +48,7 @@ async def _add_job(tx: Transaction, order: AcceptJob, now: datetime) -> None:
     generation_id, state = await join_or_start(tx, order, now)
     lifetime = rules.JOB_LIFETIME
     if order.wait_seconds:
-        lifetime = timedelta(seconds=order.wait_seconds) + rules.SYNCHRONOUS_JOB_LIFETIME
+        lifetime = timedelta(seconds=order.wait_seconds) + rules.SYNCHRONOUS_JOB_MARGIN
     await tx.execute(
         insert(jobs).values(
             user_hash=key.user_hash,
@@ -76,7 +76,7 @@ async def read_job(db: Database, key: JobKey) -> JobRead:
     # This reply may come too late, and a synchronous caller could not come back for the plan.
     if job.delivered_at is None and not key.synchronous:
         await _seal(db, job.generation_id)
-    return JobRead(job=JobComplete.model_validate(job.result))
+    return JobRead.model_validate({"job": job.result | {"status": "complete"}})
 
 
 async def delete_job(db: Database, key: JobKey) -> Nothing:

@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import timedelta
 from functools import partial
 
-from paceline_contracts.planner import ACCEPT_JOB, DELETE_JOB, READ_JOB
+from paceline_contracts.planner import ACCEPT_ADAPTATION, ACCEPT_PLAN, DELETE_JOB, READ_JOB
 from paceline_planner import jobs, outcomes, queue, sweeps
 from paceline_runtime.broker import Broker
 from paceline_runtime.health import Ready, all_ready
@@ -49,7 +49,8 @@ async def planner(settings: StoreSettings) -> AsyncIterator[Ready]:
         )
 
         responder = await parts.enter_async_context(Responder(bus))
-        await responder.answer(ACCEPT_JOB, partial(jobs.accept_job, db))
+        await responder.answer(ACCEPT_PLAN, partial(jobs.accept_job, db))
+        await responder.answer(ACCEPT_ADAPTATION, partial(jobs.accept_job, db))
         await responder.answer(READ_JOB, partial(jobs.read_job, db))
         await responder.answer(DELETE_JOB, partial(jobs.delete_job, db))
         yield all_ready(bus.ready, db.ready)

@@ -1,10 +1,12 @@
 """Acting on blocks that have ended. The rows decide; an event only says where to look."""
 
+import asyncio
 from uuid import UUID
 
 from sqlalchemy import func, select, update
 
 from paceline_contracts import nudges
+from paceline_contracts.adaptation import AdaptResult
 from paceline_contracts.events import BlockEvent, JobHasCompleted, JobHasFailed
 from paceline_contracts.plans import Metadata, PlanResult
 from paceline_contracts.quota import Admission
@@ -25,6 +27,7 @@ from paceline_store.tables import (
     jobs,
     weeks,
 )
+from paceline_training.adaptation import assemble_adaptation
 from paceline_training.answer import WeekDraft
 from paceline_training.assemble import assemble_plan
 from paceline_training.goal import Goal
@@ -131,7 +134,7 @@ async def _complete(tx: Transaction, generation: Record) -> GenerationState:
         .order_by(weeks.c.number)
     )
     try:
-        result = _result_of(stored.one(), list(saved))
+        result = await asyncio.to_thread(_result_of, stored.one(), list(saved))
     except Exception as error:
         # Trying again would fail the same way, and leave the job running for ever.
         log.error("a plan could not be assembled", generation_id=generation.id, error=error)
@@ -144,19 +147,18 @@ async def _complete(tx: Transaction, generation: Record) -> GenerationState:
     return GenerationState.COMPLETED
 
 
-def _result_of(stored: Record, saved: list[Record]) -> PlanResult:
-    plan = assemble_plan(
-        Goal.model_validate(stored.goal),
-        Skeleton.model_validate(stored.skeleton),
-        [WeekDraft.model_validate(week.draft) for week in saved],
-    )
+def _result_of(stored: Record, saved: list[Record]) -> PlanResult | AdaptResult:
+    goal, skeleton = Goal.model_validate(stored.goal), Skeleton.model_validate(stored.skeleton)
+    drafts = [WeekDraft.model_validate(week.draft) for week in saved]
     metadata = Metadata(
         generation_time_ms=round(stored.elapsed.total_seconds() * 1000),
         model_used=",".join(dict.fromkeys(week.model for week in saved)),
         attempts=stored.attempts,
-        weeks_generated=len(plan.weeks),
+        weeks_generated=len(skeleton.weeks),
     )
-    return PlanResult(plan=plan, metadata=metadata)
+    if goal.restart:
+        return AdaptResult(plan=assemble_adaptation(goal, skeleton, drafts), metadata=metadata)
+    return PlanResult(plan=assemble_plan(goal, skeleton, drafts), metadata=metadata)
 
 
 async def _fail(tx: Transaction, generation: Record, message: str) -> GenerationState:

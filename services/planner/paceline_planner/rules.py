@@ -19,8 +19,8 @@ from paceline_training.span import ImpossibleDates, Span, adapted_span, day_of, 
 BLOCKS_PER_PLAN = 4
 BLOCKS_PER_USER = 8
 JOB_LIFETIME = timedelta(days=30)
-# Only has to outlast the HTTP request that it stands for.
-SYNCHRONOUS_JOB_LIFETIME = timedelta(minutes=5)
+# A synchronous job only has to outlast the HTTP request that it stands for.
+SYNCHRONOUS_JOB_MARGIN = timedelta(minutes=2)
 # How long a stopped generation keeps its weeks for a job that asks again.
 OPEN_AFTER_STOPPING = timedelta(hours=1)
 
@@ -31,7 +31,9 @@ def goal_of(request: PlanRequest | AdaptRequest, now: datetime) -> Goal:
             return _adapted_goal(request, now)
         return _goal(request, plan_span(request.start_date, request.target_date, now))
     except ImpossibleDates as error:
-        raise refused(400, f"{error.field}: {error}") from None
+        raise refused(
+            400, f"{error.field}: {str(error).removeprefix(error.field).strip()}"
+        ) from None
 
 
 def _adapted_goal(request: AdaptRequest, now: datetime) -> Goal:
