@@ -5,7 +5,7 @@ BIN := .venv/bin
 # because a stack starts several interpreters at once, and each would do it again.
 SYNC := infra/uv.sh sync --quiet --frozen --inexact --compile-bytecode
 
-.PHONY: help demo run test lint smoke-compose
+.PHONY: help demo run test test-live lint smoke-compose
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' Makefile
@@ -18,6 +18,9 @@ run: .venv/.runtime ## Run the whole stack until Ctrl-C, keeping its data
 
 test: .venv/.dev ## Run the tests, on real NATS and Postgres
 	$(BIN)/pytest $(ARGS)
+
+test-live: .venv/.dev ## Get a plan and a coach answer from the real provider that your shell names
+	$(BIN)/pytest -s tests/live $(ARGS)
 
 lint: .venv/.dev ## Check style, types and import rules
 	$(BIN)/ruff check .

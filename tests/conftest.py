@@ -23,11 +23,14 @@ QUICK_TIMINGS = {"PACELINE_RETRY_DELAY_SECONDS": "0.3", "PACELINE_LEASE_SECONDS"
 LOG_LINES_SHOWN = 40
 
 SERVERS = pytest.StashKey[Servers]()
+PROVIDER_ENV = pytest.StashKey[dict[str, str]]()
 OWN_STACKS = pytest.StashKey[list[Stack]]()
 
 
 def pytest_configure(config: pytest.Config) -> None:
     config.stash[SERVERS] = choose_servers(os.environ.get("PACELINE_TEST_SERVERS"))
+    provider = ("PACELINE_LLM_", "OPENROUTER_", "PACELINE_CALL_TIMEOUT_")
+    config.stash[PROVIDER_ENV] = {k: v for k, v in os.environ.items() if k.startswith(provider)}
     # Gone from the whole run, so that no stack or command a test starts can spend a real key.
     for name in list(os.environ):
         if name.startswith(("PACELINE_", "OPENROUTER_")):
@@ -74,6 +77,12 @@ def _test_stack(
     servers = local_servers if data_dir else config.stash[SERVERS]
     defaults = {"simulate": True, "tokens_per_second": 0, "servers": servers}
     return Stack(data_dir, env={**QUICK_TIMINGS, **(env or {})}, **(defaults | options))
+
+
+@pytest.fixture
+def provider_env(pytestconfig: pytest.Config) -> dict[str, str]:
+    """The shell's real provider, for `make test-live` alone."""
+    return pytestconfig.stash[PROVIDER_ENV]
 
 
 @pytest.fixture(scope="session")
