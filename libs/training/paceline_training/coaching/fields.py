@@ -15,7 +15,8 @@ MAX_DETAILS = 60
 MAX_DETAIL_CHARS = 80
 
 _MAX_DETAILS_SEEN = 200
-_YEARS = range(1970, 3000)
+# Wide enough for any real date, narrow enough that no arithmetic on one can overflow.
+YEARS = range(1970, 3000)
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})", re.ASCII)
 
 
@@ -50,8 +51,8 @@ def _moment(value: object) -> date:
         moment = _parsed(text.strip().upper())
     except ValueError:
         raise ValueError("must be a real date, written as YYYY-MM-DD or an ISO timestamp") from None
-    if moment.year not in _YEARS:
-        raise ValueError(f"must be in a year from {_YEARS[0]} to {_YEARS[-1]}")
+    if moment.year not in YEARS:
+        raise ValueError(f"must be in a year from {YEARS[0]} to {YEARS[-1]}")
     return moment
 
 
@@ -108,6 +109,7 @@ Count = Annotated[int, Field(strict=True, ge=0, le=MAX_NUMBER), WHOLE]
 Flag = Annotated[bool, Field(strict=True)]
 Label = Annotated[str, Field(max_length=200)]
 Note = Annotated[str, Field(max_length=2_000)]
+# A date stays a date and a timestamp a timestamp: they count a plan's weeks differently.
 Moment = Annotated[
     Annotated[datetime, Field(strict=True)] | Annotated[date, Field(strict=True)],
     BeforeValidator(_moment),
