@@ -1,5 +1,5 @@
 import json
-import time
+import tracemalloc
 
 import pytest
 from hypothesis import given
@@ -151,14 +151,20 @@ def test_words_come_out_storable():
     assert (session.name, session.description) == ("a b c", "d e 😀")
 
 
-def test_ten_times_the_stream_takes_about_ten_times_the_work():
-    def seconds(pieces):
-        stream = ['{"w13":[{"t":"easy","d":"', *["word "] * pieces, '"}]}']
-        started = time.process_time()
-        read(*stream)
-        return time.process_time() - started
+def test_a_new_piece_does_not_make_the_reader_go_over_the_earlier_ones():
+    reader, earlier = AnswerReader(BRIEF), "word " * 100_000
+    reader.feed('{"w13":[{"t":"easy","d":"' + earlier)
 
-    assert min(seconds(50_000) for _ in range(2)) < 40 * seconds(5_000)
+    # To read the answer again from its start, it would have to be joined, which takes memory.
+    tracemalloc.start()
+    try:
+        reader.feed("word ")
+        _, most_bytes = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+
+    assert most_bytes < len(earlier) / 10
+    assert [week.number for week in reader.feed('"}]}')] == [13]
 
 
 @examples(150)
