@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from paceline_cli import admin_commands, demo_command, plan_commands, stack_commands
+from paceline_cli import admin_commands, demo_command, export_command, plan_commands, stack_commands
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -42,5 +42,6 @@ def paceline(
 
 demo_command.register(app)
 plan_commands.register(app)
+export_command.register(app)
 stack_commands.register(app)
 admin_commands.register(app)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from hashlib import sha256
 
 from paceline_training.answer import WeekDraft
 from paceline_training.catalog import Catalog, catalog_for
@@ -66,8 +67,16 @@ def assemble_schedule(
         predicted_time_seconds=paces.predicted_seconds if paces.known else None,
         warnings=warnings_for(goal, skeleton, weeks, paces, prospect, catalog),
         units=goal.units,
+        language=goal.language,
+        id=_plan_id(goal),
     )
     return schedule, prospect
+
+
+def _plan_id(goal: Goal) -> str:
+    """From all that a request to adapt the plan is sure to repeat: it does not name the plan."""
+    lasting = f"{goal.race_type} {goal.race_date} {goal.weeks} {goal.level}"
+    return sha256(lasting.encode()).hexdigest()[:16]
 
 
 def _repaired(

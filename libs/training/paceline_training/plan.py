@@ -122,6 +122,9 @@ class Schedule(_Wire):
     warnings: tuple[PlanWarning, ...] = ()
     units: Units = Units.KM
     """Of the text alone: the numbers are always metric."""
+    language: str | None = None
+    id: str | None = None
+    """The same in a plan and its adaptations, so that a calendar takes them for one."""
 
 
 class Plan(Schedule):

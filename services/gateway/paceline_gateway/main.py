@@ -5,7 +5,14 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from aiohttp import web
 
-from paceline_gateway import admin_routes, model_routes, plan_routes, small_routes, strava_routes
+from paceline_gateway import (
+    admin_routes,
+    export_routes,
+    model_routes,
+    plan_routes,
+    small_routes,
+    strava_routes,
+)
 from paceline_gateway.bodies import MAX_BODY_BYTES
 from paceline_gateway.context import GATEWAY, Gateway
 from paceline_gateway.counting import add_quota_headers
@@ -31,7 +38,14 @@ def build_app(gateway: Gateway) -> web.Application:
         middlewares=[answer_errors, require_keys(gateway.settings)], client_max_size=MAX_BODY_BYTES
     )
     app[GATEWAY] = gateway
-    for module in (small_routes, plan_routes, model_routes, strava_routes, admin_routes):
+    for module in (
+        small_routes,
+        plan_routes,
+        export_routes,
+        model_routes,
+        strava_routes,
+        admin_routes,
+    ):
         app.add_routes(module.routes)
     app.on_response_prepare.append(add_quota_headers)
     return app

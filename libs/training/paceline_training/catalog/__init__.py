@@ -8,7 +8,7 @@ from paceline_training.answer import Kind
 from paceline_training.goal import RaceType, Units
 from paceline_training.languages import LANGUAGE_NAMES, language_of
 
-_TOPICS = ("plans", "warnings", "adaptation", "coach")
+_TOPICS = ("plans", "warnings", "adaptation", "coach", "exports")
 
 TEXTS: dict[str, Mapping[str, str]] = {
     language: {

@@ -1,0 +1,55 @@
+"""A plan's workouts in the order in which they are run, each with an identity that lasts."""
+
+import datetime
+from dataclasses import dataclass
+from uuid import UUID, uuid5
+
+from paceline_training.exports.reading import SavedPlan
+from paceline_training.plan import Week, Workout, WorkoutType
+from paceline_training.values import storable
+
+# Changing it would double every event that is already on a calendar.
+_NAMESPACE = UUID("6b1f0c52-93d7-4e0a-8a55-2f4c7d1e9b38")
+
+
+@dataclass(frozen=True)
+class Entry:
+    week: Week
+    workout: Workout
+    uid: UUID
+
+
+def entries_of(plan: SavedPlan) -> list[Entry]:
+    """A workout is known by its plan, its week and its place there, never by its date or words."""
+    identity, entries = identity_of(plan), []
+    for week in sorted(plan.weeks, key=lambda week: week.week_number):
+        uids = {
+            index: uuid5(_NAMESPACE, f"{identity}/{week.week_number}/{place}")
+            for place, index in enumerate(_places(week))
+        }
+        listed = [Entry(week, workout, uids[index]) for index, workout in enumerate(week.workouts)]
+        entries += sorted(listed, key=_running_order)
+    return entries
+
+
+def identity_of(plan: SavedPlan) -> str:
+    """For a plan that has no id, its race stands in."""
+    if named := storable(plan.id or ""):
+        return named
+    last = max(plan.weeks, key=lambda week: week.week_number)
+    race = next((each for each in last.workouts if each.is_race), last.workouts[0])
+    return f"{race.date} {round(race.target_distance or 0)} {last.week_number}"
+
+
+def _places(week: Week) -> list[int]:
+    """The race and the long run go first, to keep their places when runs around them change."""
+
+    def rank(index: int) -> tuple[bool, bool]:
+        workout = week.workouts[index]
+        return not workout.is_race, workout.type is not WorkoutType.LONG_RUN
+
+    return sorted(range(len(week.workouts)), key=rank)
+
+
+def _running_order(entry: Entry) -> tuple[datetime.date, bool]:
+    return entry.workout.date or datetime.date.max, entry.workout.is_race

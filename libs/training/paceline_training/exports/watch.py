@@ -1,0 +1,162 @@
+"""A plan as a zip of FIT workout files, one for each workout."""
+
+import io
+from datetime import datetime, timedelta
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from fit_tool.fit_file_builder import FitFileBuilder
+from fit_tool.profile import profile_type as fit
+from fit_tool.profile.messages.file_id_message import FileIdMessage
+from fit_tool.profile.messages.workout_message import WorkoutMessage
+from fit_tool.profile.messages.workout_step_message import WorkoutStepMessage
+
+from paceline_training.catalog import Catalog
+from paceline_training.exports import wording
+from paceline_training.exports.entries import Entry, entries_of
+from paceline_training.exports.reading import SavedPlan
+from paceline_training.exports.steps import Pace, Repeat, goes_by_time, pace_in, repeats_of
+from paceline_training.plan import PaceRange, Step, StepType, Workout, WorkoutType, Zone
+
+# A watch's pace wavers by a few seconds, and it sounds an alert whenever it leaves the target.
+_PACE_MARGIN = 0.02
+_MAX_NAME_BYTES = 63
+_MAX_NOTE_BYTES = 200
+_HIGHEST_SERIAL = 2**32 - 2
+_READABLE_FILE = 0o100644 << 16
+_INTENSITIES = {
+    StepType.WARMUP: fit.Intensity.WARMUP,
+    StepType.WORK: fit.Intensity.ACTIVE,
+    StepType.INTERVAL: fit.Intensity.ACTIVE,
+    StepType.RECOVERY: fit.Intensity.RECOVERY,
+    StepType.REST: fit.Intensity.REST,
+    StepType.COOLDOWN: fit.Intensity.COOLDOWN,
+}
+
+
+def write_workouts(plan: SavedPlan, now: datetime) -> bytes:
+    catalog, entries = wording.catalog_of(plan), entries_of(plan)
+    easy = (plan.paces or {}).get(Zone.EASY)
+    content = io.BytesIO()
+    with ZipFile(content, "w") as archive:
+        for number, entry in enumerate(entries, 1):
+            # A second apart, so that no two file ids can be equal; none lies in the future.
+            created = now - timedelta(seconds=len(entries) - number)
+            member = ZipInfo(_file_name(entry, number), now.timetuple()[:6])
+            member.external_attr = _READABLE_FILE
+            archive.writestr(member, _file(entry, created, easy, catalog), ZIP_DEFLATED)
+    return content.getvalue()
+
+
+def _file_name(entry: Entry, number: int) -> str:
+    """Holds nothing that a user or a model wrote."""
+    workout = entry.workout
+    kind = "race" if workout.is_race else workout.type.replace("_", "-")
+    parts = (f"{number:03}", f"w{entry.week.week_number:02}", str(workout.date or ""), kind)
+    return "-".join(filter(None, parts)) + ".fit"
+
+
+def _file(entry: Entry, created: datetime, easy: PaceRange | None, catalog: Catalog) -> bytes:
+    file_id = FileIdMessage()
+    file_id.type = fit.FileType.WORKOUT
+    file_id.manufacturer = fit.Manufacturer.DEVELOPMENT.value
+    file_id.product = 0
+    file_id.serial_number = entry.uid.int % _HIGHEST_SERIAL + 1
+    file_id.time_created = 1000 * int(created.timestamp())
+
+    steps = _steps(entry.workout, easy)
+    is_run = entry.workout.type is not WorkoutType.CROSS_TRAINING
+    workout = WorkoutMessage()
+    workout.workout_name = _within(_name(entry, catalog), _MAX_NAME_BYTES)
+    workout.sport = fit.Sport.RUNNING if is_run else fit.Sport.GENERIC
+    workout.num_valid_steps = len(steps)
+    if description := wording.prose(entry.workout.description):
+        workout.workout_description = _within(description, _MAX_NOTE_BYTES)
+
+    builder = FitFileBuilder()
+    builder.add_all([file_id, workout, *steps])
+    return bytes(builder.build_bytes())
+
+
+def _name(entry: Entry, catalog: Catalog) -> str:
+    """The week and the day go first: a watch lists workouts by name, and shows little of it."""
+    parts = (
+        catalog.text("export.week.short", week=entry.week.week_number),
+        wording.weekday_name(entry.workout.date, catalog),
+        wording.name_of(entry.workout, catalog),
+    )
+    return " ".join(filter(None, parts))
+
+
+def _steps(workout: Workout, easy: PaceRange | None) -> list[WorkoutStepMessage]:
+    messages: list[WorkoutStepMessage] = []
+    for repeat in repeats_of(workout) or [Repeat(_as_one_step(workout), 1)]:
+        first = len(messages)
+        messages += [_step(step, easy) for step in (repeat.step, repeat.recovery) if step]
+        if repeat.count > 1:
+            messages.append(_repeat_from(first, repeat.count))
+    for index, message in enumerate(messages):
+        message.message_index = index
+    return messages
+
+
+def _as_one_step(workout: Workout) -> Step:
+    return Step(
+        type=StepType.WORK,
+        description=workout.description,
+        duration=workout.target_duration,
+        distance=workout.target_distance,
+        target_pace=workout.target_pace,
+    )
+
+
+def _step(step: Step, easy: PaceRange | None) -> WorkoutStepMessage:
+    message = WorkoutStepMessage()
+    message.intensity = _INTENSITIES[step.type]
+    if words := wording.label(step.description):
+        message.workout_step_name = _within(words, _MAX_NAME_BYTES)
+    if goes_by_time(step):
+        message.duration_type = fit.WorkoutStepDuration.TIME
+        _set_raw(message, duration_value=1000 * (step.duration or 0))
+    elif step.distance:
+        message.duration_type = fit.WorkoutStepDuration.DISTANCE
+        _set_raw(message, duration_value=100 * step.distance)
+    else:
+        message.duration_type = fit.WorkoutStepDuration.OPEN
+
+    _set_raw(message, target_value=0)
+    if pace := pace_in(step.target_pace):
+        fast, slow = _band(pace, easy if step.zone is Zone.EASY else None)
+        message.target_type = fit.WorkoutStepTarget.SPEED
+        # In millimetres a second, so the slower pace is the low one.
+        _set_raw(message, custom_target_value_low=1e6 / slow, custom_target_value_high=1e6 / fast)
+    else:
+        message.target_type = fit.WorkoutStepTarget.OPEN
+    return message
+
+
+def _band(pace: Pace, easy: PaceRange | None) -> tuple[float, float]:
+    """The fastest and the slowest pace that the watch lets pass."""
+    if pace.fast < pace.slow:
+        return pace.fast, pace.slow
+    fast, slow = pace.fast * (1 - _PACE_MARGIN), pace.slow * (1 + _PACE_MARGIN)
+    if easy and 0 < easy.min_seconds_per_km <= pace.fast <= easy.max_seconds_per_km:
+        return min(fast, easy.min_seconds_per_km), max(slow, easy.max_seconds_per_km)
+    return fast, slow
+
+
+def _repeat_from(first: int, count: int) -> WorkoutStepMessage:
+    message = WorkoutStepMessage()
+    message.duration_type = fit.WorkoutStepDuration.REPEAT_UNTIL_STEPS_CMPLT
+    message.target_type = fit.WorkoutStepTarget.OPEN
+    _set_raw(message, duration_value=first, target_value=count)
+    return message
+
+
+def _set_raw(message: WorkoutStepMessage, **values: float) -> None:
+    """The library's own setters scale these fields by what else the message holds so far."""
+    for name, value in values.items():
+        message.get_field_by_name(name).set_encoded_value(0, round(value))
+
+
+def _within(text: str, most_bytes: int) -> str:
+    return text.encode()[:most_bytes].decode(errors="ignore")
