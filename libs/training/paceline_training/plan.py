@@ -1,12 +1,12 @@
 """A plan in the wire format. Distances are in metres and durations in seconds."""
 
-import datetime
 from enum import StrEnum
 from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
+from paceline_training.coaching.fields import ANY_SPELLING, CalendarDay
 from paceline_training.goal import Units
 from paceline_training.phases import Phase
 
@@ -69,33 +69,33 @@ class _Wire(BaseModel):
 class Step(_Wire):
     """The size of one repetition. A recovery right after a repeated step repeats with it."""
 
-    type: StepType
+    type: Annotated[StepType, ANY_SPELLING]
     description: str
     duration: Amount | None = None
     distance: Amount | None = None
     target_pace: str | None = None
     repetitions: int | None = Field(default=None, ge=1, le=MAX_REPETITIONS)
-    zone: Zone | None = None
+    zone: Annotated[Zone, ANY_SPELLING] | None = None
     by_time: bool | None = None
     """True when the runner follows the duration, and the distance is an estimate."""
 
 
 class Workout(_Wire):
-    type: WorkoutType
+    type: Annotated[WorkoutType, ANY_SPELLING]
     name: str
     description: str
-    intensity: Intensity
+    intensity: Annotated[Intensity, ANY_SPELLING]
     target_duration: Amount | None = None
     target_distance: Amount | None = None
     target_pace: str | None = None
     steps: tuple[Step, ...] = ()
-    date: datetime.date | None = None
+    date: CalendarDay | None = None
     is_race: bool = False
 
 
 class Week(_Wire):
     week_number: Whole
-    phase: Phase
+    phase: Annotated[Phase, ANY_SPELLING]
     workouts: tuple[Workout, ...] = Field(min_length=1)
     weekly_volume: Annotated[float, Field(gt=-1e12, lt=1e12)] | None = None
     """In km."""
@@ -120,7 +120,7 @@ class Schedule(_Wire):
     """Absent, like the prediction, when the runner's fitness is not known."""
     predicted_time_seconds: Whole | None = None
     warnings: tuple[PlanWarning, ...] = ()
-    units: Units = Units.KM
+    units: Annotated[Units, ANY_SPELLING] = Units.KM
     """Of the text alone: the numbers are always metric."""
     language: str | None = None
     id: str | None = None

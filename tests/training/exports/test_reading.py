@@ -18,6 +18,13 @@ def test_a_plan_is_found_in_a_result_in_a_jobs_answer_and_alone():
     assert read_plan(result) == read_plan(result["plan"])
 
 
+@pytest.mark.parametrize("day", ["2027/1/5", " 2027-01-05 ", "2027-01-05T23:30:00-08:00"])
+def test_a_plan_edited_by_hand_is_read_as_it_was_meant(day):
+    typed = result_with(type=" Long Run", intensity="VERY-HARD", date=day)
+
+    assert read_plan(typed) == read_plan(result_with(type="long_run", intensity="very_hard"))
+
+
 @pytest.mark.parametrize(
     ("result", "cause"),
     [
@@ -28,6 +35,7 @@ def test_a_plan_is_found_in_a_result_in_a_jobs_answer_and_alone():
         ({"weeks": [WEEK], "paces": {"knee": {}}}, "plan.paces: "),
         (result_with(type="knee"), "plan.weeks[0].workouts[0].type: "),
         (result_with(targetDistance="knee"), "plan.weeks[0].workouts[0].targetDistance: "),
+        (result_with(date="05/01/2027"), "date: must be a real date, written as YYYY-MM-DD"),
         (result_with(date="9999-12-31"), "date: must be in a year from"),
         (result_with(steps=[STEP | {"distance": -1}]), "steps[0].distance: must be from 0"),
     ],

@@ -16,7 +16,7 @@ MAX_DETAIL_CHARS = 80
 
 _MAX_DETAILS_SEEN = 200
 # Wide enough for any real date, narrow enough that no arithmetic on one can overflow.
-YEARS = range(1970, 3000)
+_YEARS = range(1970, 3000)
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})", re.ASCII)
 
 
@@ -51,8 +51,8 @@ def _moment(value: object) -> date:
         moment = _parsed(text.strip().upper())
     except ValueError:
         raise ValueError("must be a real date, written as YYYY-MM-DD or an ISO timestamp") from None
-    if moment.year not in YEARS:
-        raise ValueError(f"must be in a year from {YEARS[0]} to {YEARS[-1]}")
+    if moment.year not in _YEARS:
+        raise ValueError(f"must be in a year from {_YEARS[0]} to {_YEARS[-1]}")
     return moment
 
 
@@ -114,4 +114,5 @@ Moment = Annotated[
     Annotated[datetime, Field(strict=True)] | Annotated[date, Field(strict=True)],
     BeforeValidator(_moment),
 ]
+CalendarDay = Annotated[date, BeforeValidator(lambda value: day_of(_moment(value)))]
 Detail = Annotated[dict[str, Any], BeforeValidator(_flattened, json_schema_input_type=Any)]

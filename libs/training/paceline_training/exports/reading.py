@@ -1,12 +1,10 @@
 """Finds the plan in a result, and refuses one that cannot be written. Errors quote no value."""
 
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Any
+from typing import Any
 
 from pydantic import ValidationError
 
-from paceline_training.coaching.fields import ANY_SPELLING, YEARS
-from paceline_training.goal import Units
 from paceline_training.plan import Schedule, Week, Zone
 
 MAX_WEEKS = 52
@@ -30,7 +28,6 @@ class SavedPlan(Schedule):
     """A plan, or the adapted rest of one, which has no name."""
 
     name: str = ""
-    units: Annotated[Units, ANY_SPELLING] = Units.KM
     adapted: bool = False
 
 
@@ -48,7 +45,8 @@ def read_plan(result: object, *, at: str = "plan") -> SavedPlan:
         plan = SavedPlan.model_validate(given | {"adapted": "adaptation" in given})
     except ValidationError as error:
         first = error.errors(include_input=False, include_url=False)[0]
-        raise Unexportable(f"{at}{_path(first['loc'])}: {first['msg']}") from None
+        reason = first["msg"].removeprefix("Value error, ")
+        raise Unexportable(f"{at}{_path(first['loc'])}: {reason}") from None
     if problem := next(_problems(plan.weeks), None):
         raise Unexportable(f"{at}.{problem}")
     return plan
@@ -92,8 +90,6 @@ def _problems(weeks: Sequence[Week]) -> Iterator[str]:
             yield f"weeks[{w}].weekNumber: must be at most {MAX_WEEKS}"
         for n, workout in enumerate(week.workouts):
             at = f"weeks[{w}].workouts[{n}]"
-            if workout.date and workout.date.year not in YEARS:
-                yield f"{at}.date: must be in a year from {YEARS[0]} to {YEARS[-1]}"
             yield from _outside(f"{at}.targetDistance", workout.target_distance, MAX_METRES)
             yield from _outside(f"{at}.targetDuration", workout.target_duration, MAX_SECONDS)
             for s, step in enumerate(workout.steps):

@@ -1,5 +1,8 @@
 """A plan as a zip of FIT workout files, one for each workout."""
 
+# fit-tool does not declare its types.
+# mypy: disable-error-code="import-untyped"
+
 import io
 from datetime import datetime, timedelta
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
