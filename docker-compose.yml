@@ -86,6 +86,7 @@ services:
     command: [serve, quota]
     environment:
       <<: [*common, *database]
+      PACELINE_DIGEST_SECRET:
       PACELINE_POSTHOG_KEY:
       PACELINE_POSTHOG_HOST:
       PACELINE_USAGE_DAYS:

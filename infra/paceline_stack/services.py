@@ -37,7 +37,7 @@ SERVICES = {
     "planner": Service("paceline_planner", DATABASE),
     "block-generator": Service("paceline_block_generator", MODEL_WORK),
     "coach-stream": Service("paceline_coach_stream", MODEL_WORK),
-    "quota": Service("paceline_quota", DATABASE | ANALYTICS_KEY),
+    "quota": Service("paceline_quota", DATABASE | ANALYTICS_KEY | DIGEST_SECRET),
 }
 MIGRATION = Service("paceline_store", DATABASE)
 

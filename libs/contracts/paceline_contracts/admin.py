@@ -1,9 +1,10 @@
 """The bodies of the admin routes, which the quota service answers."""
 
+import re
 from datetime import date, datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field, StrictBool, StringConstraints
+from pydantic import AfterValidator, ConfigDict, Field, StrictBool, StringConstraints
 
 from paceline_contracts.identity import Hash
 from paceline_contracts.models import RequestType
@@ -16,10 +17,22 @@ MAX_WINDOW_SECONDS = 366 * 24 * 3600
 # Past the year 3000: a larger figure is a slip, and would overflow a timestamp.
 MAX_EPOCH_MS = 32_503_680_000_000
 
+_MODEL_ID = r"^[A-Za-z0-9_.:/@+~-]{1,200}$"
+
+
+def _model_id(text: str) -> str:
+    if not re.fullmatch(_MODEL_ID, text):
+        raise ValueError("must be filled in with the provider's id, such as vendor/model-name")
+    return text
+
+
 Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=500)]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[A-Za-z0-9_.-]{1,64}$")]
 ModelId = Annotated[
-    str, StringConstraints(strip_whitespace=True, pattern=r"^[A-Za-z0-9_.:/@+~-]{1,200}$")
+    str,
+    StringConstraints(strip_whitespace=True),
+    AfterValidator(_model_id),
+    Field(json_schema_extra={"pattern": _MODEL_ID}),
 ]
 Limit = Annotated[Int, Field(le=10**12)]
 Window = Annotated[Int, Field(le=MAX_WINDOW_SECONDS)]
@@ -87,6 +100,8 @@ class ModelKey(Wire):
 
 
 class BanTerms(SnakeCase):
+    model_config = ConfigDict(extra="forbid")
+
     reason: Text | None = None
     expires_at: Annotated[Int, Field(le=MAX_EPOCH_MS)] | None = Field(None, description="Unix ms.")
 

@@ -44,5 +44,9 @@ class Unavailable(Refused):
         )
 
 
+class NoReply(Unavailable):
+    """The request may have been taken all the same."""
+
+
 UNEXPECTED = Refusal(status=500, message="Something went wrong on the server.")
 NO_SUCH_JOB = Refusal(status=404, message="There is no such job.")

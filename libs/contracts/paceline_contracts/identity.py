@@ -1,10 +1,13 @@
 """Who is calling. Past the gateway, only these hashes travel."""
 
+import re
 from hashlib import sha256
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from typing import Annotated
 
 from pydantic import StringConstraints
+
+SHOWN_HASH_PREFIX = "hash:"
 
 Hash = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{32}$")]
 Address = IPv4Address | IPv6Address
@@ -19,6 +22,12 @@ def address_of(text: str) -> Address:
 # The prefixes keep a client from passing as an anonymous one by naming its address.
 def hash_of_user(user_id: bytes) -> str:
     return _hash(b"user:" + user_id)
+
+
+def hash_of_named_user(name: str) -> str:
+    """An admin may know a user by their id, or only as reports show them."""
+    shown = re.fullmatch(f"{SHOWN_HASH_PREFIX}([0-9a-f]{{32}})", name.lower())
+    return shown[1] if shown else hash_of_user(name.encode(errors="surrogateescape"))
 
 
 def hash_of_address(address: Address) -> str:

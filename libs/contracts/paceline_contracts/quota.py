@@ -6,6 +6,7 @@ from uuid import UUID
 
 from pydantic import Field
 
+from paceline_contracts.errors import Refusal
 from paceline_contracts.identity import Hash
 from paceline_contracts.models import RequestType, Route
 from paceline_contracts.rpc import Endpoint, Nothing
@@ -54,6 +55,8 @@ class Admission(Wire):
     fallback_model: str | None = None
     # Whether a premium use is reserved for it.
     premium: bool = False
+    # Set if a budget is spent: it is good only for an answer that costs nothing.
+    over_budget: Refusal | None = None
 
 
 class Quota(Wire):
@@ -67,7 +70,7 @@ class Quota(Wire):
 class Admitted(Wire):
     quotas: dict[Scope, Quota]
     counted_at: datetime | None = None
-    # None if no model is needed, or a budget is spent and the route can do without one.
+    # None if no model is needed.
     admission: Admission | None = None
 
 

@@ -9,7 +9,7 @@ import nats.errors
 from nats.aio.client import Client
 from nats.aio.msg import Msg
 
-from paceline_contracts.errors import Refusal, Refused, Unavailable, refused
+from paceline_contracts.errors import NoReply, Refusal, Refused, Unavailable, refused
 from paceline_contracts.rpc import REFUSED_HEADER, Endpoint, Reply, Request
 from paceline_runtime.logs import log
 from paceline_runtime.process import in_background
@@ -76,7 +76,8 @@ class Bus:
         except nats.errors.MaxPayloadError:
             raise refused(413, "The body is larger than this server's NATS can carry.") from None
         except nats.errors.Error as error:
-            raise Unavailable(f"The {endpoint.service} service") from error
+            away = NoReply if isinstance(error, TimeoutError) else Unavailable
+            raise away(f"The {endpoint.service} service") from error
         if reply.headers and REFUSED_HEADER in reply.headers:
             raise Refused(Refusal.model_validate_json(reply.data))
         return endpoint.reply.model_validate_json(reply.data)

@@ -15,7 +15,8 @@ from paceline_contracts.answers import Body, Order
 from paceline_contracts.errors import UNEXPECTED, Refusal, Refused
 from paceline_contracts.models import Route
 from paceline_contracts.rpc import Nothing
-from paceline_contracts.usage import STOPPED, WorkOutcome, work_ended
+from paceline_contracts.usage import STOPPED, CallMade, WorkOutcome, work_ended
+from paceline_llm import Failure
 from paceline_runtime.process import in_background, report_failure
 
 # Sends any frames but the last, and returns that one's data.
@@ -96,7 +97,7 @@ class Desk:
                     _outcome_of(work),
                     at=datetime.now(UTC),
                     work_id=admission.id,
-                    premium_used=any(call.by_premium_model and call.kept for call in work.calls),
+                    premium_used=any(map(_uses_premium, work.calls)),
                     seconds=work.seconds,
                 )
             )
@@ -110,6 +111,12 @@ async def _answer(answerer: Answerer[Body], work: Work, body: Body, channel: Cha
     except Exception as error:
         report_failure("answering", error)
         await channel.send(refusal=UNEXPECTED, last=True)
+
+
+def _uses_premium(call: CallMade) -> bool:
+    # Anyone can ask for an answer that runs past the cap, so that one is not free either.
+    ran_on = call.outcome == Failure.LENGTH and call.answer_chars
+    return call.by_premium_model and bool(call.kept or ran_on)
 
 
 def _outcome_of(work: Work) -> WorkOutcome:

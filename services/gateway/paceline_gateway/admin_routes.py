@@ -10,7 +10,7 @@ from pydantic import Field
 
 from paceline_contracts import admin
 from paceline_contracts.errors import refused
-from paceline_contracts.identity import address_of, hash_of_address, hash_of_user
+from paceline_contracts.identity import address_of, hash_of_address, hash_of_named_user
 from paceline_contracts.rpc import Endpoint
 from paceline_contracts.wire import Moment, Wire
 from paceline_gateway.bodies import json_answer, read_object, validated
@@ -59,7 +59,7 @@ async def _party(request: web.Request) -> Fields:
     name = request.match_info["id"].strip()
     if not name.isprintable():
         raise refused(400, "id: must be printable text")
-    return {"scope": "user", "name": name, "hash": hash_of_user(name.encode())}
+    return {"scope": "user", "name": name, "hash": hash_of_named_user(name)}
 
 
 async def _ban_order(request: web.Request) -> Fields:
@@ -78,7 +78,7 @@ async def _usage_query(request: web.Request) -> Fields:
         "by": query.get("by", "day").lower().replace(",", " ").split(),
         "from": _day_of(period.first),
         "to": _day_of(period.last),
-        "userHash": hash_of_user(user.encode(errors="surrogateescape")) if user else None,
+        "userHash": hash_of_named_user(user) if user else None,
     }
 
 

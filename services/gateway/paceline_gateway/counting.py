@@ -8,7 +8,7 @@ from functools import wraps
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from paceline_contracts.errors import Refused, Unavailable
+from paceline_contracts.errors import NoReply, Refused, Unavailable
 from paceline_contracts.identity import hash_of_key
 from paceline_contracts.models import Route
 from paceline_contracts.quota import (
@@ -17,13 +17,19 @@ from paceline_contracts.quota import (
     WITHDRAW,
     Admitted,
     Application,
+    Caller,
     Withdrawal,
     quota_headers,
 )
 from paceline_gateway.callers import caller_of
 from paceline_gateway.context import GATEWAY, TRACE_ID
+from paceline_runtime.bus import REPLY_TIMEOUT_SECONDS, Bus
+
+LATE_REPLY_SECONDS = 60
 
 _ADMITTED = web.RequestKey("admitted", Admitted)
+_JOB_ROUTES = (Route.PLAN, Route.ADAPTATION)
+_withdrawing: set[asyncio.Task[None]] = set()
 
 
 def counted(handler: Handler) -> Handler:
@@ -61,21 +67,42 @@ async def admitting(
         request_type=request_type,
         model=model,
     )
-    admitted = request[_ADMITTED] = await bus.ask(ADMIT, application)
+    asking = asyncio.create_task(bus.ask(ADMIT, application, within=LATE_REPLY_SECONDS))
+    try:
+        await asyncio.wait([asking], timeout=REPLY_TIMEOUT_SECONDS)
+    except asyncio.CancelledError:
+        _withdraw_later(bus, caller, asking)
+        raise
+    if not asking.done():
+        _withdraw_later(bus, caller, asking)
+        raise Unavailable("The quota service")
+    admitted = request[_ADMITTED] = asking.result()
     try:
         yield admitted
     except Refused as error:
-        # After a 503 the work may have been taken all the same. Under a key, the count stays
-        # for the resend, which can then never meet a 429.
-        if error.refusal.status < 500 or (error.refusal.status == 503 and not key):
-            withdrawal = Withdrawal(
-                caller=caller,
-                counted_at=admitted.counted_at,
-                admission_id=admitted.admission.id if admitted.admission else None,
-            )
-            with suppress(Refused):
-                await asyncio.shield(bus.ask(WITHDRAW, withdrawal))
+        # The work may have been taken all the same, and then it must stay paid for. A job's
+        # count also stays for the resend, which can then never meet a 429.
+        maybe_taken = isinstance(error, NoReply) or (key and route in _JOB_ROUTES)
+        if error.refusal.status < 500 or (error.refusal.status == 503 and not maybe_taken):
+            await asyncio.shield(_withdraw(bus, caller, asking))
         raise
+
+
+def _withdraw_later(bus: Bus, caller: Caller, asking: asyncio.Task[Admitted]) -> None:
+    """Nobody is waiting any more, but a slow quota service may yet count the request."""
+    task = asyncio.create_task(_withdraw(bus, caller, asking))
+    _withdrawing.add(task)
+    task.add_done_callback(_withdrawing.discard)
+
+
+async def _withdraw(bus: Bus, caller: Caller, asking: asyncio.Task[Admitted]) -> None:
+    with suppress(Refused):
+        admitted = await asking
+        admission_id = admitted.admission.id if admitted.admission else None
+        await bus.ask(
+            WITHDRAW,
+            Withdrawal(caller=caller, counted_at=admitted.counted_at, admission_id=admission_id),
+        )
 
 
 async def add_quota_headers(request: web.Request, response: web.StreamResponse) -> None:

@@ -85,7 +85,7 @@ async def readiness(request: web.Request) -> web.Response:
     fixed = body.fallback()
     async with admitting(request, answers.READINESS.route) as admitted:
         # The score is code's, so no budget, provider or outage need keep it from the runner.
-        if admitted.admission:
+        if admitted.admission and not admitted.admission.over_budget:
             with suppress(Refused, TimeoutError):
                 async with (
                     asyncio.timeout(ADVICE_SECONDS),

@@ -127,6 +127,9 @@ async def _revive(tx: Transaction, generation_id: UUID, order: AcceptJob) -> Non
 
 
 def _running_for(order: AcceptJob) -> dict[str, object]:
+    """Starting and reviving are what cost money; joining does not."""
+    if order.admission.over_budget:
+        raise Refused(order.admission.over_budget)
     return {"state": GenerationState.RUNNING, "admission": order.admission.to_wire()}
 
 

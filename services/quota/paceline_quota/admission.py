@@ -7,6 +7,7 @@ from uuid import uuid4
 
 from sqlalchemy import delete, insert, select, update
 
+from paceline_contracts.errors import Refusal
 from paceline_contracts.quota import Admission, Admitted, Application, Caller, Withdrawal
 from paceline_contracts.rpc import Nothing
 from paceline_quota import refusals
@@ -35,19 +36,17 @@ async def admit(db: Database, policies: Policies, asked: Application) -> Admitte
     choice = choosing(premium=True)
     # Most requests leave nothing to remember, and need no transaction.
     if not asked.key_hash and not choice.model.requires_quota:
-        reading, funded = await _count(db, policy, rule, asked.caller)
-        return _admitted(reading, _admission(asked, rule, choice) if funded else None)
+        reading, over_budget = await _count(db, policy, rule, asked.caller)
+        return _admitted(reading, _admission(asked, rule, choice, over_budget))
     async with db.begin() as tx:
         if asked.key_hash and (known := await _resent(tx, asked.key_hash, rule)):
             reading = await read_windows(tx, policy, asked.caller, counting=False)
             return Admitted(quotas=reading.quotas, admission=known)
-        reading, funded = await _count(tx, policy, rule, asked.caller)
-        if not funded:
-            return _admitted(reading, None)
+        reading, over_budget = await _count(tx, policy, rule, asked.caller)
         if choice.model.requires_quota:
             taken = await uses_taken(tx, asked.caller.user_hash, rule.category, reading.at)
-            choice = choosing(premium=taken < policy.premium_uses)
-        admission = _admission(asked, rule, choice)
+            choice = choosing(premium=not over_budget and taken < policy.premium_uses)
+        admission = _admission(asked, rule, choice, over_budget)
         await _remember(tx, asked, rule, admission, reading.at)
     return _admitted(reading, admission)
 
@@ -91,12 +90,15 @@ async def _within_quota(
 
 async def _count(
     db: Database | Transaction, policy: Policy, rule: Rule, caller: Caller
-) -> tuple[Reading, bool]:
-    """Also says whether there is money for a model."""
+) -> tuple[Reading, Refusal | None]:
+    """With a budget spent, a route that may have a free answer is let in to look for it."""
     spent = await spent_budget(db, policy.overrides.budgets, caller.user_hash, datetime.now(UTC))
-    if spent and not rule.does_without_model:
-        raise refusals.over_budget(await _within_quota(db, policy, caller, counting=False), spent)
-    return await _within_quota(db, policy, caller, counting=True), not spent
+    let_in = not spent or rule.may_be_free
+    reading = await _within_quota(db, policy, caller, counting=let_in)
+    over_budget = refusals.over_budget(reading, spent) if spent else None
+    if over_budget and not let_in:
+        raise over_budget
+    return reading, over_budget.refusal if over_budget else None
 
 
 async def _resent(tx: Transaction, key_hash: str, rule: Rule) -> Admission | None:
@@ -134,7 +136,9 @@ async def _remember(
         )
 
 
-def _admission(asked: Application, rule: Rule, choice: Choice) -> Admission:
+def _admission(
+    asked: Application, rule: Rule, choice: Choice, over_budget: Refusal | None
+) -> Admission:
     assert asked.route
     return Admission(
         id=uuid4(),
@@ -145,6 +149,7 @@ def _admission(asked: Application, rule: Rule, choice: Choice) -> Admission:
         model=choice.model.model_id,
         fallback_model=rule.fallback_model,
         premium=choice.model.requires_quota,
+        over_budget=over_budget,
     )
 
 

@@ -1,6 +1,9 @@
 """Usage in PostHog's terms. It has no field for a prompt or an answer to leak through."""
 
+import hmac
 from typing import Any
+
+from pydantic import SecretStr
 
 from paceline_contracts.models import Route
 from paceline_contracts.usage import ANSWERED, STOPPED, CallMade, UsageEvent, WorkEnded
@@ -17,7 +20,7 @@ _WORK_EVENTS = {
 }
 
 
-def generation_event(call: CallMade) -> Json:
+def generation_event(call: CallMade, secret: SecretStr | None) -> Json:
     failed = call.outcome not in (ANSWERED, STOPPED)
     model = call.answered_by or call.model
     properties = {
@@ -51,21 +54,25 @@ def generation_event(call: CallMade) -> Json:
     ):
         if digest:
             properties |= {f"{name}_chars": digest.chars, f"{name}_sha256": digest.sha256}
-    return _event("$ai_generation", call, properties)
+    return _event("$ai_generation", call, properties, secret)
 
 
-def work_event(work: WorkEnded) -> Json | None:
+def work_event(work: WorkEnded, secret: SecretStr | None) -> Json | None:
     name = _WORK_EVENTS.get((work.route, work.outcome))
-    return _event(name, work, {"seconds": work.seconds}) if name else None
+    return _event(name, work, {"seconds": work.seconds}, secret) if name else None
 
 
-def _event(name: str, source: UsageEvent, properties: Json) -> Json:
+def _event(name: str, source: UsageEvent, properties: Json, secret: SecretStr | None) -> Json:
+    # A plain hash gives away what can be guessed, such as an email or an address.
+    who = source.user_hash
+    if secret:
+        who = hmac.new(secret.get_secret_value().encode(), who.encode(), "sha256").hexdigest()[:32]
     # PostHog merges events whose first four fields match, so a batch may be sent twice.
     return {
         "event": name,
         "uuid": str(source.id),
         "timestamp": source.at.isoformat(),
-        "distinct_id": source.user_hash,
+        "distinct_id": who,
         "properties": {
             "$ai_trace_id": str(source.trace_id),
             "route": source.route.value,

@@ -13,31 +13,38 @@ from paceline_store.database import Database, Record, Transaction
 from paceline_store.quota_tables import counters
 
 # One statement, so that a row is locked for no round trip: it counts in every window or in none.
-# Rows are locked address first, and only if all of them exist, which rules out deadlocks.
+# A first look takes no lock, which makes a refusal cheap. Rows are then locked address first, and
+# only if all of them exist, which rules out deadlocks.
 _COUNT = text("""
     WITH asked AS (
-        SELECT *, statement_timestamp() AS now FROM unnest(
+        SELECT *, statement_timestamp() AS now,
+            statement_timestamp() - seconds * interval '1 second' AS open_since
+        FROM unnest(
             CAST(:scopes AS text[]), CAST(:hashes AS text[]),
             CAST(:limits AS bigint[]), CAST(:seconds AS integer[])
         ) AS asked (scope, hash, request_limit, seconds)
+    ), seen AS (
+        SELECT asked.*, used, opened_at FROM asked LEFT JOIN counters USING (scope, hash)
     ), locked AS (
-        SELECT asked.*, used, opened_at,
-            used > 0 AND opened_at + seconds * interval '1 second' > now AS is_open
-        FROM counters JOIN asked USING (scope, hash)
-        WHERE (SELECT count(*) FROM counters JOIN asked USING (scope, hash))
-            = (SELECT count(*) FROM asked)
+        SELECT asked.*, used, opened_at FROM asked JOIN counters USING (scope, hash)
+        WHERE :counting AND NOT EXISTS (
+            SELECT FROM seen
+            WHERE used IS NULL OR (used >= request_limit AND opened_at > open_since)
+        )
         ORDER BY scope FOR UPDATE OF counters
+    ), latest AS (
+        SELECT *, true AS is_locked FROM locked
+        UNION ALL SELECT *, false FROM seen WHERE scope NOT IN (SELECT scope FROM locked)
     ), windows AS (
-        SELECT scope, hash, request_limit, seconds, now,
-            CASE WHEN is_open THEN used ELSE 0 END AS used,
-            CASE WHEN is_open THEN opened_at ELSE now END AS opened_at
-        FROM locked
+        SELECT scope, hash, request_limit, seconds, now, is_locked,
+            CASE WHEN used > 0 AND opened_at > open_since THEN used ELSE 0 END AS used,
+            CASE WHEN used > 0 AND opened_at > open_since THEN opened_at ELSE now END AS opened_at
+        FROM latest
     ), counted AS (
         UPDATE counters SET used = windows.used + 1, opened_at = windows.opened_at
         FROM windows
-        WHERE (counters.scope, counters.hash) = (windows.scope, windows.hash) AND :counting
-            AND (SELECT count(*) FROM windows WHERE used < request_limit)
-                = (SELECT count(*) FROM asked)
+        WHERE (counters.scope, counters.hash) = (windows.scope, windows.hash)
+            AND (SELECT bool_and(is_locked AND used < request_limit) FROM windows)
     )
     SELECT * FROM windows
 """)
@@ -71,12 +78,15 @@ async def read_windows(
         "seconds": [policy.limits[scope].seconds for scope in hashes],
         "counting": counting,
     }
-    while len(windows := (await db.execute(_COUNT, asked)).all()) < len(hashes):
+    while True:
+        windows = (await db.execute(_COUNT, asked)).all()
+        reading = Reading(
+            {window.scope: _quota(window) for window in sorted(windows)},
+            max(max(window.now, window.opened_at) for window in windows),
+        )
+        if not counting or reading.restricted_by or all(window.is_locked for window in windows):
+            return reading
         await db.execute(_ADD, [{"scope": scope, "hash": each} for scope, each in hashes.items()])
-    return Reading(
-        {window.scope: _quota(window) for window in windows},
-        max(max(window.now, window.opened_at) for window in windows),
-    )
 
 
 async def uncount(tx: Transaction, caller: Caller, counted_at: datetime) -> None:

@@ -50,7 +50,8 @@ def set_model(old: Overrides, keyed: KeyedModel) -> Overrides:
 def delete_model(old: Overrides, doomed: ModelKey) -> Overrides:
     key = spelling_of(doomed.key, Policy(old).catalog)
     if key in BUILT_IN:
-        raise refused(400, f"{key} is built in, and cannot be deleted.")
+        way_back = " To restore it, import settings without it." if key in old.custom_models else ""
+        raise refused(400, f"{key} is built in, and cannot be deleted.{way_back}")
     if key is None:
         valid = ", ".join(each for each in old.custom_models if each not in BUILT_IN) or "none"
         raise refused(400, f"Unknown model key {doomed.key!r}. Custom models: {valid}.")

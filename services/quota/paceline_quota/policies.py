@@ -38,7 +38,7 @@ class Policies:
     async def refresh(self) -> Policy:
         async with self._reading:
             bans = {ban.hash: ban.terms for ban in await bans_in_force(self._db)}
-            self._policy = Policy(await _read_overrides(self._db), bans)
+            self._policy = Policy(_readable(await _read_stored(self._db)), bans)
             return self._policy
 
     @asynccontextmanager
@@ -68,9 +68,10 @@ class Policies:
 
     async def edit(self, step: Callable[[Overrides], Overrides]) -> Policy:
         async with self.changing() as tx:
-            old = await _read_overrides(tx)
-            new = step(old)
-            before = old.to_wire()
+            stored = await _read_stored(tx)
+            new = step(_readable(stored))
+            # Against what is stored, so that a damaged part is replaced, and kept on record.
+            before = Overrides().to_wire() | stored
             for name, value in new.to_wire().items():
                 if value != before[name]:
                     await tx.execute(_SAVE, {"name": name, "value": value})
@@ -78,9 +79,13 @@ class Policies:
         return Policy(new)
 
 
-async def _read_overrides(db: Database | Transaction) -> Overrides:
+async def _read_stored(db: Database | Transaction) -> dict[str, object]:
+    return {row.name: row.value for row in await db.execute(select(overrides))}
+
+
+def _readable(stored: dict[str, object]) -> Overrides:
     readable = {}
-    for name, value in await db.execute(select(overrides.c.name, overrides.c.value)):
+    for name, value in stored.items():
         try:
             Overrides.model_validate({name: value})
         except ValidationError:

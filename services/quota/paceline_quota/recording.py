@@ -28,7 +28,9 @@ async def on_call_made(db: Database, settings: QuotaSettings, call: CallMade) ->
         if call.by_premium_model and call.kept:
             await settle_use(tx, call.admission_id, used_by=call.work_id)
         if settings.posthog_key:
-            await queue_export(tx, call.id, analytics.generation_event(call))
+            await queue_export(
+                tx, call.id, analytics.generation_event(call, settings.digest_secret)
+            )
         await add_spend(tx, call)
 
 
@@ -37,7 +39,7 @@ async def on_work_ended(db: Database, settings: QuotaSettings, work: WorkEnded) 
         return
     async with db.begin() as tx:
         await settle_use(tx, work.id, used_by=work.work_id if work.premium_used else None)
-        if settings.posthog_key and (event := analytics.work_event(work)):
+        if settings.posthog_key and (event := analytics.work_event(work, settings.digest_secret)):
             await queue_export(tx, work.id, event)
 
 

@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, Integer, cast, func, literal_column, selec
 
 from paceline_contracts.admin import Grouping, UsageQuery, UsageReport, UsageRow
 from paceline_contracts.errors import refused
+from paceline_contracts.identity import SHOWN_HASH_PREFIX
 from paceline_contracts.usage import ANSWERED, STOPPED
 from paceline_quota.budgets import midnight
 from paceline_store.database import Database
@@ -19,7 +20,7 @@ _GROUPS: dict[Grouping, ColumnElement[Any]] = {
     "day": literal_column("to_char(at AT TIME ZONE 'UTC', 'YYYY-MM-DD')"),
     "route": usage.c.route,
     "model": func.coalesce(usage.c.answered_by, usage.c.model),
-    "user": usage.c.user_hash,
+    "user": literal_column(f"'{SHOWN_HASH_PREFIX}' || user_hash"),
 }
 
 

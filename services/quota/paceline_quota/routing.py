@@ -26,8 +26,8 @@ class Rule:
     other_types: tuple[RequestType, ...] = ()
     takes_model: bool = False
     category: Category = Category.OTHER
-    # It has an answer that costs nothing, for when a budget is spent.
-    does_without_model: bool = False
+    # It can have an answer that costs nothing: fixed advice, or a plan that is paid for.
+    may_be_free: bool = False
 
     @property
     def fallback_model(self) -> str | None:
@@ -45,15 +45,16 @@ class Rule:
 
 
 _CHAT_TYPES = (RequestType.SIMPLE, RequestType.CLASSIFICATION)
+_PLANS = Rule(RequestType.COMPLEX, "GPT_5_4_NANO", category=Category.PLANS, may_be_free=True)
 _LITE = "GEMINI_FLASH_LITE"
 
 RULES = {
     Route.COACH: Rule(RequestType.COMPLEX, "GEMINI_FLASH", category=Category.COACH),
-    Route.PLAN: Rule(RequestType.COMPLEX, "GPT_5_4_NANO", category=Category.PLANS),
-    Route.ADAPTATION: Rule(RequestType.COMPLEX, "GPT_5_4_NANO", category=Category.PLANS),
+    Route.PLAN: _PLANS,
+    Route.ADAPTATION: _PLANS,
     Route.WORKOUT: Rule(RequestType.WORKOUT_GENERATION, _LITE, takes_model=True),
     Route.SUGGESTION: Rule(RequestType.SMART_SUGGESTION, _LITE, takes_model=True),
-    Route.READINESS: Rule(RequestType.SIMPLE, _LITE, does_without_model=True),
+    Route.READINESS: Rule(RequestType.SIMPLE, _LITE, may_be_free=True),
     Route.HISTORY_BATCH: Rule(RequestType.BATCH_PROCESSING, None, takes_model=True),
     Route.HISTORY_CONSOLIDATE: Rule(RequestType.MODERATE, None, takes_model=True),
     Route.CHAT: Rule(RequestType.MODERATE, None, _CHAT_TYPES),

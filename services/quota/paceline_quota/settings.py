@@ -11,6 +11,7 @@ from paceline_store.database import StoreSettings
 class QuotaSettings(StoreSettings):
     posthog_key: SecretStr | None = None
     posthog_host: str = "https://us.i.posthog.com"
+    digest_secret: SecretStr | None = None
     # No shorter than a budget's month: an event that is too old to keep counts against none.
     usage_days: Annotated[int, Field(ge=32, le=36_500)] = 90
 

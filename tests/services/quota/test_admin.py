@@ -65,6 +65,7 @@ async def test_a_custom_model_serves_until_it_is_deleted_and_each_step_is_on_rec
         ("DELETE", "/models/NEVER", None, "Unknown"),
         ("POST", "/ip/10.0.0.0.1/block", None, "ip"),
         ("POST", "/users/a%00b/block", None, "id"),
+        ("POST", "/users/someone/block", {"expiresAt": 4_000_000_000_000}, "expiresAt"),
         ("POST", "/users/someone/block", {"expires_at": 1_900_000_000}, "milliseconds"),
         ("PUT", "/settings", {"rateLimits": {"userLimit": 5}, "models": {"SIMPLE": "X"}}, "Valid"),
         ("PUT", "/settings", json.loads(EXAMPLE.read_text()), "GPT_5_6_LUNA.modelId"),

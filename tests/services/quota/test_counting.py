@@ -173,6 +173,17 @@ async def test_replicas_count_as_one_hear_of_changes_and_can_all_go_away(new_rig
 
     await until(all_have_heard, timeout=10)  # Well before they would read it by the clock.
 
+    # What a stalled replica counts after the 503 is taken back.
+    stalled = rig.runner()
+    for replica in rig.stack.replicas("quota"):
+        replica.freeze()
+    assert (await stalled.post_job(plan_request())).status == 503
+    for replica in rig.stack.replicas("quota"):
+        replica.resume()
+    user_hash = hash_of_user(stalled.id.encode())
+    await rig.until_sql("SELECT count(*) FROM counters WHERE hash = $1 AND used = 0", user_hash)
+    assert await rig.sql("SELECT FROM admissions WHERE user_hash = $1", user_hash) == []
+
     for replica in rig.stack.replicas("quota"):
         replica.kill()
     refusal = await runner.post_job(plan_request())

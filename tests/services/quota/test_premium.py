@@ -8,7 +8,8 @@ import pytest
 
 from paceline_contracts.identity import hash_of_user
 from paceline_simulator.control import Fault
-from tests.support.api import new_address, plan_request
+from tests.support.api import SYNCHRONOUS, new_address, plan_request
+from tests.support.app_bodies import coach_body
 
 PRO = "google/gemini-3-pro-preview"
 FLASH = "google/gemini-2.5-flash"
@@ -118,3 +119,27 @@ async def test_past_a_budget_new_work_is_refused_and_accepted_work_finishes(rig,
     assert int(refusal.headers["Retry-After"]) <= 24 * 3600
     await rig.sim.release()
     await accepted.plan()
+
+
+async def test_a_plan_that_spent_the_budget_can_still_be_collected_by_asking_again(rig, runner):
+    await rig.admin("PUT", "/config/budgets", {"userMonthlyUsd": 0.0001})
+    await runner.start()
+    await rig.until_sql(
+        "SELECT count(*) FROM spend WHERE spender = $1", hash_of_user(runner.id.encode())
+    )
+
+    again = [await runner.send("POST", SYNCHRONOUS, json=plan_request()) for _ in range(2)]
+
+    assert [answer.status for answer in again] == [200, 429]
+    assert len(await rig.calls()) == 1
+
+
+async def test_a_chat_that_runs_past_its_limit_uses_the_allowance(rig, runner):
+    await allow(rig, 1)
+    await rig.sim.script(Fault("length"))
+
+    for _ in range(2):
+        await runner.send("POST", "/api/agent/chat", json=coach_body())
+        await rig.usage_of(runner)
+
+    assert [call.model for call in await rig.calls()] == [PRO, FLASH]

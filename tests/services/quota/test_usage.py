@@ -56,6 +56,18 @@ async def test_every_call_is_one_event_with_the_providers_own_figures(rig, runne
     }
 
 
+async def test_a_user_can_be_looked_up_and_blocked_as_a_report_shows_them(rig, runner):
+    await (await runner.start()).plan()
+    await rig.usage_of(runner)
+    (row,) = (await rig.admin("GET", "/usage", by="user", user=runner.id))["rows"]
+    shown = row["group"]["user"]
+
+    await rig.admin("POST", f"/users/{shown}/block")
+
+    assert (await rig.admin("GET", "/usage", by="user", user=shown))["rows"] == [row]
+    assert (await runner.send("GET", "/api/config")).status == 403
+
+
 async def test_a_cancelled_call_is_charged_what_the_provider_billed(rig, runner):
     await rig.sim.configure(bill_closed_streams_to_end=True)
     await rig.sim.script(Fault("hang", after_weeks=1))
@@ -169,6 +181,7 @@ async def test_analytics_survive_an_outage_and_a_crash_and_show_no_ones_words(ne
     keyed = hmac.new(f"{MARKER}-secret".encode(), prompt.encode(), sha256).hexdigest()
     assert last["user_message_sha256"] == keyed[:16]
 
+    assert stored[0]["user_hash"] not in str(posthog.events)
     assert MARKER in prompt
     for place, text in (await rig.everything_kept() | {"analytics": str(posthog.events)}).items():
         assert text, place
