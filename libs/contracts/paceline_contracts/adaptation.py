@@ -92,8 +92,10 @@ class RemainingWeek(Wire):
 class AdaptRequest(GoalRequest):
     """`startDate` is the old plan's. Apps do not send it, but it makes the new dates exact."""
 
-    current_week_number: WeekNumber
-    remaining_weeks_count: Annotated[Int, Field(ge=1, le=MAX_WEEKS)]
+    current_week_number: WeekNumber = Field(description="The week under way; 0 before the start.")
+    remaining_weeks_count: Annotated[Int, Field(ge=1, le=MAX_WEEKS)] = Field(
+        description=f"The weeks after it. The two add up to {MAX_WEEKS} at most."
+    )
     original_plan_name: str | None = None
     original_plan_goal: str | None = None
     completed_weeks: Annotated[list[CompletedWeek], Field(max_length=MAX_WEEKS)]

@@ -39,6 +39,7 @@ Window = Annotated[Int, Field(le=MAX_WINDOW_SECONDS)]
 Dollars = Annotated[Number, Field(le=10**9)]
 Flags = Annotated[dict[Name, StrictBool], Field(max_length=MAX_ENTRIES)]
 Mapping = Annotated[dict[Text, Text], Field(max_length=50)]
+ChangeCount = Annotated[int, Field(ge=1, le=1_000)]
 Grouping = Literal["day", "route", "model", "user"]
 
 
@@ -107,12 +108,11 @@ class BanTerms(SnakeCase):
 
 
 class Ban(SnakeCase):
-    """The routes call it a block, which in the code is a part of a plan."""
-
+    # The routes call it a block, which in the code is a part of a plan.
     reason: str
-    blocked_at: int
+    blocked_at: int = Field(description="Unix ms.")
     blocked_by: str = "admin"
-    expires_at: int | None
+    expires_at: int | None = Field(description="Unix ms, or null for never.")
 
 
 class Party(Wire):
@@ -198,7 +198,7 @@ class Change(Wire):
 
 
 class ChangesQuery(Wire):
-    limit: Annotated[int, Field(ge=1, le=1_000)] = 100
+    limit: ChangeCount = 100
 
 
 class Changes(Wire):

@@ -6,6 +6,7 @@ from uuid import UUID
 from pydantic import Field, StringConstraints, ValidationInfo, field_validator, model_validator
 
 from paceline_contracts.wire import ANY_SPELLING, Int, Moment, Number, Wire
+from paceline_training.coaching.fields import unit
 from paceline_training.goal import BELIEVABLE_KM, BELIEVABLE_PACE, Language, Level, RaceType, Units
 from paceline_training.plan import Plan
 from paceline_training.vdot import HIGHEST_VDOT, LOWEST_VDOT, vdot_of_race
@@ -43,22 +44,33 @@ class GoalRequest(Wire):
     """What a request for a plan shares with one to adapt it."""
 
     race_type: Annotated[RaceType, ANY_SPELLING]
-    target_date: Moment
-    start_date: Moment | None = None
+    target_date: Moment = Field(description="Race day. A new plan needs at least 4 weeks.")
+    start_date: Moment | None = unit("Now by default.")
     fitness_level: Annotated[Level, ANY_SPELLING]
-    language: Language
+    language: Language = Field(description="Such as fr or pt-BR. An unknown one gives English.")
     training_days_per_week: OneToSeven | None = None
-    preferred_days: Annotated[list[OneToSeven], Field(min_length=1, max_length=7)] | None = None
-    current_weekly_volume_km: Annotated[Number | None, BELIEVABLE_KM] = None
-    avg_pace: Annotated[Number | None, BELIEVABLE_PACE] = None
+    preferred_days: Annotated[list[OneToSeven], Field(min_length=1, max_length=7)] | None = unit(
+        "From 1 (Sunday) to 7 (Saturday). Distinct, and as many as trainingDaysPerWeek."
+    )
+    current_weekly_volume_km: Annotated[Number | None, BELIEVABLE_KM] = unit(
+        "Ignored if no runner could have it."
+    )
+    avg_pace: Annotated[Number | None, BELIEVABLE_PACE] = unit(
+        "The usual easy pace, in decimal minutes per km. Ignored if no runner could have it."
+    )
     target_time_seconds: Annotated[Int, Field(gt=0, le=MAX_TARGET_SECONDS)] | None = None
     injury: Injury | None = None
     recent_race: RecentRace | None = None
     longest_recent_run_km: Annotated[Number | None, BELIEVABLE_KM] = None
-    long_run_day: OneToSeven | None = None
-    max_minutes_by_day: dict[WeekdayKey, Minutes] | None = None
-    race_distance_km: Number | None = None
-    """Counts for an ultra only: every other race has its distance in its name."""
+    long_run_day: OneToSeven | None = unit("One of preferredDays.")
+    max_minutes_by_day: dict[WeekdayKey, Minutes] | None = Field(
+        default=None,
+        description="By day, from 1 (Sunday) to 7 (Saturday).",
+        json_schema_extra={"propertyNames": {"pattern": "^[1-7]$"}},
+    )
+    race_distance_km: Number | None = unit(
+        "Counts for an ultra only: every other race has its distance in its name."
+    )
     units: Annotated[Units, ANY_SPELLING] | None = None
 
     @field_validator("preferred_days")

@@ -17,6 +17,7 @@ from paceline_gateway.bodies import MAX_BODY_BYTES
 from paceline_gateway.context import GATEWAY, Gateway
 from paceline_gateway.counting import add_quota_headers
 from paceline_gateway.middleware import answer_errors, require_keys
+from paceline_gateway.openapi.routes import routes as openapi_routes
 from paceline_gateway.settings import GatewaySettings
 from paceline_runtime.bus import connecting
 from paceline_runtime.health import Ready, listening
@@ -47,6 +48,7 @@ def build_app(gateway: Gateway) -> web.Application:
         admin_routes,
     ):
         app.add_routes(module.routes)
+    app.add_routes(openapi_routes)
     app.on_response_prepare.append(add_quota_headers)
     return app
 

@@ -49,12 +49,12 @@ def require_keys(settings: GatewaySettings) -> Middleware:
                 raise refused(404, "There are no admin routes, as PACELINE_ADMIN_KEY is not set.")
             if not admin_keys.accept(header(request, "X-Admin-Key")):
                 raise refused(401, "X-Admin-Key is missing or wrong.")
-        elif _needs_app_key(request.path) and not app_keys.accept(header(request, "X-App-Key")):
+        elif needs_app_key(request.path) and not app_keys.accept(header(request, "X-App-Key")):
             raise refused(401, "X-App-Key is missing or wrong.")
         return await handler(request)
 
     return check_key
 
 
-def _needs_app_key(path: str) -> bool:
+def needs_app_key(path: str) -> bool:
     return path.startswith("/api/") and path != WEBHOOK_PATH

@@ -1,0 +1,176 @@
+"""Sending a stack what schemathesis makes of its OpenAPI document, and undoing each request."""
+
+from collections import Counter, defaultdict
+from uuid import uuid4
+
+import hypothesis
+import requests
+import schemathesis
+from hypothesis import strategies
+from schemathesis import GenerationMode
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi import checks
+
+from paceline_contracts.identity import address_of
+from paceline_gateway.openapi.headers import USER_ID
+from tests.support.admin import ROOMY, STRAVA_SUBSCRIPTION, STRAVA_TOKEN, import_settings
+from tests.support.api import JOBS, new_address
+from tests.support.events import events_in
+
+# Not negative_data_rejection: on purpose, the server takes more spellings than the schemas show,
+# and drops a bad sensor reading where it could refuse the request.
+CHECKS = [
+    not_a_server_error,
+    checks.status_code_conformance,
+    checks.content_type_conformance,
+    checks.response_headers_conformance,
+    checks.response_schema_conformance,
+]
+# Bound by rules that no schema can express. Left to chance, they stop nearly every case at a 400.
+ENTANGLED = {
+    "targetDate",
+    "startDate",
+    "preferredDays",
+    "longRunDay",
+    "recentRace",
+    "raceDistanceKm",
+    "currentWeekNumber",
+    "remainingWeeksCount",
+    "requestType",
+    "expires_at",
+    "models",
+}
+
+
+class Fuzzer:
+    def __init__(self, stack):
+        self.stack = stack
+        self.session = requests.Session()
+        self.session.trust_env = False
+        document = self.session.get(f"{stack.url}/openapi.json").json()
+        self.schema = schemathesis.openapi.from_dict(document)
+        # Or an invalid case might be one with no key, and get no further than the door.
+        self.schema.config.generation.update(with_security_parameters=False)
+        self.operations = [each.ok() for each in self.schema.get_all_operations()]
+        self.statuses = defaultdict(Counter)
+        # An address of its own, so that loopback's quota is left as it was.
+        self.headers = {
+            "X-App-Key": stack.app_key,
+            "X-Admin-Key": stack.admin_key,
+            "X-Forwarded-For": new_address(),
+        }
+
+    def send_example(self, operation):
+        places = {"path": {}, "query": {}, "header": {}}
+        for parameter in operation.definition.raw["parameters"]:
+            if "example" in parameter:
+                places[parameter["in"]][parameter["name"]] = str(parameter["example"])
+        body = _example_body(operation)
+        case = operation.Case(
+            path_parameters=places["path"],
+            query=places["query"],
+            headers=places["header"] | {"X-User-ID": f"runner-{uuid4()}"},
+            **({"body": body, "media_type": "application/json"} if body else {}),
+        )
+        self._supply_state(case)
+        self._send(case)
+
+    def fuzz(self, operation, *, seed, cases):
+        """`cases` that keep to the schemas, half of them helped along, and as many that do not."""
+        self._run(operation.as_strategy(GenerationMode.POSITIVE), seed, cases, helping=True)
+        # Any text is a valid user id.
+        names = {each["name"] for each in operation.definition.raw["parameters"]} - {"X-User-ID"}
+        if names or _example_body(operation):
+            self._run(operation.as_strategy(GenerationMode.NEGATIVE), seed, cases)
+
+    def _run(self, strategy, seed, cases, *, helping=False):
+        @hypothesis.seed(seed)
+        @hypothesis.settings(
+            max_examples=cases,
+            deadline=None,
+            database=None,
+            phases=[hypothesis.Phase.generate],
+            suppress_health_check=list(hypothesis.HealthCheck),
+        )
+        @hypothesis.given(strategy.filter(_spares_loopback), strategies.booleans())
+        def run(case, left_alone):
+            # The example's user comes up often, and a long run would use its quota up.
+            if (case.headers or {}).get("X-User-ID") == USER_ID.example:
+                case.headers["X-User-ID"] = f"runner-{uuid4()}"
+            if helping and not left_alone:
+                _disentangle(case)
+                self._supply_state(case)
+            self._send(case)
+
+        run()
+
+    def _supply_state(self, case):
+        """Gives the case what only this stack knows: a secret, or something that exists."""
+        match case.operation.definition.raw["operationId"]:
+            case "readJob" | "deleteJob":
+                plan = _example_body(self.schema[JOBS]["POST"])
+                key = case.path_parameters["id"] = str(uuid4())
+                self._request("POST", JOBS, case, json=plan, headers={"Idempotency-Key": key})
+            case "createPlanJob" | "createAdaptationJob":
+                case.headers["Idempotency-Key"] = str(uuid4())
+            case "askCoach":
+                (case.headers or {}).pop("Last-Event-ID", None)
+            case "deleteModel":
+                model = {"modelId": "vendor/model", "displayName": "Model"}
+                self._request("PUT", case.formatted_path, case, json=model)
+            case "confirmStravaSubscription":
+                case.query["hub.verify_token"] = STRAVA_TOKEN
+            case "receiveStravaEvent":
+                case.body["subscription_id"] = STRAVA_SUBSCRIPTION
+
+    def _send(self, case):
+        try:
+            answer = case.call(self.stack.url, self.session, self.headers, timeout=60)
+            self.statuses[case.operation.label][answer.status_code] += 1
+            if answer.status_code == 202:
+                self._request("DELETE", f"{JOBS}/{answer.json()['jobId']}", case)
+        finally:
+            self._undo(case)
+        case.validate_response(answer, checks=CHECKS)
+        # Once a stream has begun, a failure shows in its last frame and not in its status.
+        if answer.headers.get("content-type") == ["text/event-stream"]:
+            assert events_in(answer.text)[-1].kind == "done", answer.text
+
+    def _undo(self, case):
+        if case.operation.definition.raw["operationId"] in ("readJob", "blockUser", "blockAddress"):
+            self._request("DELETE", case.formatted_path, case)
+        elif case.path.startswith("/api/admin") and case.method != "GET":
+            import_settings(self.stack, ROOMY)
+
+    def _request(self, method, path, case, *, headers=None, json=None):
+        """As the same user as the case."""
+        user = {"X-User-ID": (case.headers or {}).get("X-User-ID")}
+        headers = self.headers | user | (headers or {})
+        self.session.request(method, self.stack.url + path, headers=headers, json=json)
+
+
+def _example_body(operation):
+    body = operation.definition.raw.get("requestBody")
+    return body and body["content"]["application/json"]["example"]
+
+
+def _disentangle(case):
+    if isinstance(case.body, dict):
+        example = _example_body(case.operation)
+        free = {name: value for name, value in case.body.items() if name not in ENTANGLED}
+        case.body = _laid_over(example, free)
+
+
+def _laid_over(example, value):
+    if isinstance(example, list) and isinstance(value, list):
+        return [_laid_over(example[0], each) for each in value] or example
+    if not isinstance(example, dict) or not isinstance(value, dict):
+        return value
+    return example | {name: _laid_over(example.get(name), each) for name, each in value.items()}
+
+
+def _spares_loopback(case):
+    try:
+        return not address_of(requests.utils.unquote(str(case.path_parameters["ip"]))).is_loopback
+    except (KeyError, ValueError):
+        return True
