@@ -4,7 +4,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
+from paceline_cli.main import app
 from tests.cli.command import Command
 
 
@@ -32,3 +34,17 @@ def start(tmp_path):
     for process in started:
         process.kill()
         process.wait()
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Runs the command in this process, for cases that need no signal."""
+    home = {"HOME": str(tmp_path), "XDG_DATA_HOME": str(tmp_path / "data")}
+    return lambda *arguments, **env: CliRunner().invoke(
+        app, list(map(str, arguments)), env=home | env, catch_exceptions=False
+    )
+
+
+@pytest.fixture
+def server_env(stack):
+    return {"PACELINE_URL": stack.url, "PACELINE_APP_KEY": stack.app_key}

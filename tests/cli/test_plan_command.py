@@ -8,10 +8,6 @@ import sys
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-import pytest
-from typer.testing import CliRunner
-
-from paceline_cli.main import app
 from paceline_simulator.control import Fault, SimulatorControl
 from tests.support.waiting import until
 
@@ -25,15 +21,6 @@ def server(stack):
 
 async def weeks_asked_for(sim):
     return sorted(week for call in (await sim.bill()).calls for week in call.weeks)
-
-
-@pytest.fixture
-def run(tmp_path):
-    """Runs the command in this process, for cases that need no signal."""
-    home = {"HOME": str(tmp_path), "XDG_DATA_HOME": str(tmp_path / "data")}
-    return lambda *arguments, **env: CliRunner().invoke(
-        app, arguments, env=home | env, catch_exceptions=False
-    )
 
 
 async def test_killed_in_mid_job_and_run_again_it_pays_nothing_twice(start, stack, sim):

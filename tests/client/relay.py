@@ -8,10 +8,12 @@ from dataclasses import dataclass
 import aiohttp
 from aiohttp import web
 
+from tests.support.waiting import until
+
 Forward = Callable[[], Awaitable[web.Response]]
 Mishap = Callable[[web.Request, Forward], Awaitable[web.Response]]
 
-FORWARDED_HEADERS = ("X-App-Key", "X-User-ID", "Idempotency-Key", "Content-Type")
+FORWARDED_HEADERS = ("X-App-Key", "X-User-ID", "Idempotency-Key", "Last-Event-ID", "Content-Type")
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class Seen:
     query: dict[str, str]
     key: str | None
     at: float
+    last_event_id: str | None
 
 
 class Relay:
@@ -44,7 +47,8 @@ class Relay:
 
     async def handle(self, request: web.Request) -> web.Response:
         key = request.headers.get("Idempotency-Key")
-        self._seen.append(Seen(request.method, dict(request.query), key, time.monotonic()))
+        after = request.headers.get("Last-Event-ID")
+        self._seen.append(Seen(request.method, dict(request.query), key, time.monotonic(), after))
 
         async def forward() -> web.Response:
             async with self._session.request(
@@ -53,7 +57,9 @@ class Relay:
                 data=await request.read() or None,
                 headers={k: request.headers[k] for k in FORWARDED_HEADERS if k in request.headers},
             ) as answer:
-                return web.Response(status=answer.status, body=await answer.read())
+                return web.Response(
+                    status=answer.status, body=await answer.read(), content_type=answer.content_type
+                )
 
         mishaps = self._mishaps[request.method]
         return await (mishaps.popleft()(request, forward) if mishaps else forward())
@@ -73,3 +79,25 @@ async def lose_answer(request: web.Request, forward: Forward) -> web.Response:
     response = await forward()
     request.transport.abort()
     return response
+
+
+def event_stream(text: str) -> Mishap:
+    """Stream this in the gateway's place."""
+    return answer(200, text, {"Content-Type": "text/event-stream"})
+
+
+def break_stream(after: int, how: str = "cut") -> Mishap:
+    """Pass on so many whole events and half of the next. Then "cut", "end" or "fall silent"."""
+
+    async def mishap(request: web.Request, forward: Forward) -> web.Response:
+        events = [each for each in (await forward()).body.split(b"\n\n") if b"data:" in each]
+        response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
+        await response.prepare(request)
+        await response.write(b"\n\n".join([*events[:after], events[after][:-8]]))
+        if how == "cut":
+            request.transport.close()
+        elif how == "fall silent":
+            await until(lambda: not request.transport or request.transport.is_closing())
+        return response
+
+    return mishap

@@ -9,7 +9,16 @@ from uuid import uuid4
 import pytest
 from aiohttp import web
 
-from paceline import AsyncClient, Client, JobComplete, errors, events, following
+from paceline import (
+    AdminClient,
+    AsyncAdminClient,
+    AsyncClient,
+    Client,
+    JobComplete,
+    errors,
+    events,
+    following,
+)
 from paceline_simulator.control import Fault
 from tests.client.relay import answer, lose_answer
 from tests.support.waiting import until
@@ -49,6 +58,7 @@ async def test_the_job_is_on_disk_before_post_and_the_plan_before_delete(
     saved = await client.plan(goal)
 
     assert on_disk["POST"]["jobs"].stem == relay.seen("POST")[0].key
+    assert on_disk["DELETE"].pop("requests")
     assert on_disk["DELETE"] == {"jobs": on_disk["POST"]["jobs"], "plans": saved.path}
 
 
@@ -229,7 +239,8 @@ def test_the_example_in_the_docs_runs(stack, tmp_path, monkeypatch, capsys, pyte
     assert str(tmp_path / "plans") in capsys.readouterr().out
 
 
-def test_both_clients_have_the_same_methods():
+@pytest.mark.parametrize("pair", [(Client, AsyncClient), (AdminClient, AsyncAdminClient)])
+def test_both_clients_have_the_same_methods(pair):
     def surface(kind):
         methods = inspect.getmembers(kind, inspect.isfunction)
         return {
@@ -238,4 +249,4 @@ def test_both_clients_have_the_same_methods():
             if name == "__init__" or not name.startswith("_")
         }
 
-    assert surface(Client) == surface(AsyncClient)
+    assert surface(pair[0]) == surface(pair[1])

@@ -1,6 +1,6 @@
 """From the options of `paceline plan` to a plan request."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import date, timedelta
 from functools import partial
 from typing import TypeVar
@@ -17,6 +17,7 @@ T = TypeVar("T")
 _OPTION_OF_FIELD = {
     "target_date": "--date",
     "start_date": "--start",
+    "long_run_day": "--long-run",
     "injury": "--injury",
     "recent_race": "--recent",
     "race_distance_km": "--distance",
@@ -50,23 +51,23 @@ def build_request(
     race_type = _read("--race", spelling.race, race)
     race_day = _read("--date", as_date, race_date)
     if race_day <= today:
-        raise _bad("--date", f"{spell_date(race_day)} is not in the future")
+        raise bad_option("--date", f"{spell_date(race_day)} is not in the future")
     start_day = read_optional("--start", as_date, start)
     if weeks:
         if start_day:
-            raise _bad("--weeks", "give --weeks or --start, not both")
+            raise bad_option("--weeks", "give --weeks or --start, not both")
         start_day = race_day - timedelta(days=min(7 * weeks - 1, (race_day - today).days))
         if (race_day - start_day).days // 7 + 1 < weeks:
-            raise _bad("--weeks", f"there are not {weeks} weeks left before the race")
+            raise bad_option("--weeks", f"there are not {weeks} weeks left before the race")
     if start_day and start_day >= race_day:
-        raise _bad("--start", f"{spell_date(start_day)} is not before the race")
-    runs, weekdays = _training_days(days, on)
+        raise bad_option("--start", f"{spell_date(start_day)} is not before the race")
+    runs, weekdays = training_days(days, on)
     long_day = read_optional("--long-run", spelling.one_weekday, long_run)
     if long_day and weekdays and long_day not in weekdays:
-        raise _bad("--long-run", "it must be one of the days that you run on")
+        raise bad_option("--long-run", "it must be one of the days that you run on")
     ultra_km = read_optional("--distance", spelling.distance_km, distance)
     if ultra_km and race_type != "ultra":
-        raise _bad("--distance", "it goes with --race ultra only")
+        raise bad_option("--distance", "it goes with --race ultra only")
     race_km = ultra_km or spelling.RACE_KM[race_type]
     fields = {
         "race_type": race_type,
@@ -81,7 +82,7 @@ def build_request(
         "target_time_seconds": read_optional(
             "--time", partial(spelling.finish_time, km=race_km), time
         ),
-        "recent_race": read_optional("--recent", _recent_race, recent),
+        "recent_race": read_optional("--recent", recent_race, recent),
         "longest_recent_run_km": read_optional("--longest", spelling.longest_km, longest),
         "long_run_day": long_day,
         "max_minutes_by_day": read_optional("--max-minutes", spelling.minutes_by_day, max_minutes),
@@ -89,22 +90,26 @@ def build_request(
         "units": read_optional("--units", spelling.units, units),
         "injury": (injury or "").strip() or None,
     }
+    return checked_request(fields)
+
+
+def checked_request(fields: Mapping[str, object]) -> PlanRequest:
     try:
         return PlanRequest.model_validate(fields)
     except ValidationError as error:
         first = error.errors()[0]
         option = _OPTION_OF_FIELD.get(str(first["loc"][0]))
-        raise _bad(option, first["msg"].replace("Value error, ", "it ")) from None
+        raise bad_option(option, first["msg"].replace("Value error, ", "it ")) from None
 
 
-def _recent_race(text: str) -> dict[str, float]:
+def recent_race(text: str) -> dict[str, float]:
     km, seconds = spelling.race_result(text)
     if not 1 <= km <= 50:
         raise ValueError("paces are set from races of 1 to 50 km")
     return {"distance_meters": round(1000 * km), "time_seconds": seconds}
 
 
-def _training_days(days: str | None, on: str | None) -> tuple[int | None, list[int] | None]:
+def training_days(days: str | None, on: str | None) -> tuple[int | None, list[int] | None]:
     weekdays = read_optional("--on", spelling.weekdays, on)
     if days is None:
         return (len(weekdays) if weekdays else None), weekdays
@@ -113,7 +118,7 @@ def _training_days(days: str | None, on: str | None) -> tuple[int | None, list[i
         return len(weekdays), weekdays
     runs = _read("--days", spelling.runs_a_week, days)
     if weekdays and len(weekdays) != runs:
-        raise _bad("--on", f"it names {len(weekdays)} of the days, but --days is {runs}")
+        raise bad_option("--on", f"it names {len(weekdays)} of the days, but --days is {runs}")
     return runs, weekdays
 
 
@@ -121,12 +126,12 @@ def _read(option: str, reader: Callable[[str], T], text: str) -> T:
     try:
         return reader(text)
     except ValueError as error:
-        raise _bad(option, str(error)) from None
+        raise bad_option(option, str(error)) from None
 
 
 def read_optional(option: str, reader: Callable[[str], T], text: str | None) -> T | None:
     return None if text is None else _read(option, reader, text)
 
 
-def _bad(option: str | None, message: str) -> typer.BadParameter:
+def bad_option(option: str | None, message: str) -> typer.BadParameter:
     return typer.BadParameter(f"{message}.", param_hint=option)

@@ -6,7 +6,15 @@ from typing import Annotated
 
 import typer
 
-from paceline_cli import admin_commands, demo_command, export_command, plan_commands, stack_commands
+from paceline_cli import (
+    adapt_command,
+    admin_commands,
+    coach_command,
+    demo_command,
+    export_command,
+    plan_commands,
+    stack_commands,
+)
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -43,5 +51,7 @@ def paceline(
 demo_command.register(app)
 plan_commands.register(app)
 export_command.register(app)
+adapt_command.register(app)
+coach_command.register(app)
 stack_commands.register(app)
 admin_commands.register(app)

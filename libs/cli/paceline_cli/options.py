@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+DEFAULT_TIMEOUT_SECONDS = 20 * 60
+
 Url = Annotated[
     str | None,
     typer.Option(

@@ -1,21 +1,14 @@
 """The commands that get and show plans: `plan`, `resume` and `show`."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from paceline_cli import options
 from paceline_cli.check_command import check
-
-if TYPE_CHECKING:
-    from paceline_cli.reporter import Reporter
-
-DEFAULT_TIMEOUT_SECONDS = 20 * 60
 
 
 def register(app: typer.Typer) -> None:
@@ -98,7 +91,7 @@ def plan(
     data_dir: options.DataDir = None,
     user_id: options.UserId = None,
     client_dir: options.ClientDir = None,
-    timeout: options.Timeout = DEFAULT_TIMEOUT_SECONDS,
+    timeout: options.Timeout = options.DEFAULT_TIMEOUT_SECONDS,
 ) -> None:
     """Get a training plan for a race, save it and print it.
 
@@ -107,6 +100,7 @@ def plan(
     from paceline_cli.connection import connect
     from paceline_cli.goal_options import build_request
     from paceline_cli.plan_view import print_result
+    from paceline_cli.reporter import waiting
 
     request = build_request(
         today=datetime.now(UTC).astimezone().date(),
@@ -130,7 +124,7 @@ def plan(
         language=language,
     )
     with (
-        _waiting() as reporter,
+        waiting() as reporter,
         connect(url, key, data_dir, user_id, client_dir) as client,
         reporter,
     ):
@@ -146,15 +140,16 @@ def resume(
     data_dir: options.DataDir = None,
     user_id: options.UserId = None,
     client_dir: options.ClientDir = None,
-    timeout: options.Timeout = DEFAULT_TIMEOUT_SECONDS,
+    timeout: options.Timeout = options.DEFAULT_TIMEOUT_SECONDS,
 ) -> None:
     """Pick up every plan that an earlier run left unfinished."""
     from paceline_cli.connection import connect
     from paceline_cli.plan_view import print_result
+    from paceline_cli.reporter import waiting
     from paceline_cli.terminal import EXIT_FAILED, say
 
     with (
-        _waiting() as reporter,
+        waiting() as reporter,
         connect(url, key, data_dir, user_id, client_dir) as client,
         reporter,
     ):
@@ -178,20 +173,3 @@ def show(
     from paceline_cli.plan_view import print_result, read_result
 
     print_result(read_result(file), details=details)
-
-
-@contextmanager
-def _waiting() -> Iterator["Reporter"]:
-    from paceline_cli.reporter import Reporter
-    from paceline_cli.terminal import EXIT_INTERRUPTED, PICK_UP, client_errors_explained, say
-
-    reporter = Reporter()
-    try:
-        with client_errors_explained():
-            yield reporter
-    except KeyboardInterrupt:
-        if reporter.job_accepted:
-            say(f"Stopped waiting. The job goes on at the server. {PICK_UP}")
-        else:
-            say(f"Stopped before the server answered. If the job reached it, it goes on. {PICK_UP}")
-        raise typer.Exit(EXIT_INTERRUPTED) from None

@@ -13,6 +13,8 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from paceline import PlanResult
+from paceline.adapting import AdaptedResult, parse_result
+from paceline_cli.files import read_text
 from paceline_cli.spelling import KM_PER_MILE
 from paceline_cli.terminal import fail, open_console, plain, say
 from paceline_training.goal import Units
@@ -34,13 +36,7 @@ _STEP_WORDS = {"warmup": "warm-up", "cooldown": "cool-down", "recovery": "recove
 
 def read_result(file: Path) -> PlanResult:
     try:
-        content = file.read_bytes()
-        # A shell on Windows saves redirected output as UTF-16, and editors there add a BOM.
-        return PlanResult.model_validate_json(content.decode(json.detect_encoding(content)))
-    except OSError as error:
-        fail(f"Cannot read {file}: {error.strerror}.")
-    except UnicodeError:
-        fail(f"{file} is not a plan, or is damaged (it is not text).")
+        return parse_result(read_text(file, "a plan"))
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"])) or "the file"
@@ -54,6 +50,8 @@ def print_result(
     if as_json:
         # Escaped to ASCII, so that no control character of a model's reaches a terminal.
         print(json.dumps(result.to_wire(), indent=2), flush=True)
+        for line in _verdict(result):
+            say(line)
         say(credit)
         say(footer)
         return
@@ -62,6 +60,8 @@ def print_result(
     with console.capture() as capture:
         for part in _parts(result.plan, console, details=details):
             console.print(part)
+        for line in _verdict(result):
+            console.print(Text(plain(line)))
         console.print(credit)
     # Tables pad their lines, which shows in a file or a diff.
     print("\n".join(line.rstrip() for line in capture.get().splitlines()))
@@ -81,6 +81,15 @@ def author(model_used: str) -> str:
             case _:
                 names.append(f"the model {model.strip()}")
     return " and ".join(names)
+
+
+def _verdict(result: PlanResult) -> Iterator[str]:
+    if isinstance(result, AdaptedResult):
+        adaptation = result.adaptation
+        reach = "within reach" if adaptation.goal_achievable else "OUT OF REACH"
+        yield f"Verdict: the goal is {reach}. Confidence in it is {adaptation.confidence_level}."
+        yield adaptation.assessment
+        yield f"Adapted from week {result.current_week_number + 1}. {adaptation.adjustments}"
 
 
 def _parts(plan: Plan, console: Console, *, details: bool) -> Iterator[RenderableType]:

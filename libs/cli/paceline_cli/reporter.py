@@ -1,14 +1,24 @@
 """The progress bar and the notices of a plan under way, on stderr."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Self
 
+import typer
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from paceline import SavedJob, events
 from paceline_cli.dates import spell_date
 from paceline_cli.spelling import RACE_NAMES
-from paceline_cli.terminal import open_console, plain
+from paceline_cli.terminal import (
+    EXIT_INTERRUPTED,
+    PICK_UP,
+    client_errors_explained,
+    open_console,
+    plain,
+    say,
+)
 
 REMIND_SECONDS = 30
 LOGGED_BAR_WIDTH = 24
@@ -53,7 +63,8 @@ class Reporter:
                 self._trouble = None
                 self._say("The server is back.")
             case events.Started(job):
-                self._begin(f"Writing your plan for {_goal(job)}.")
+                verb = "Adapting" if job.adapting else "Writing"
+                self._begin(f"{verb} your plan for {_goal(job)}.")
             case events.Joined(job):
                 self._begin(f"Picking up the saved job for {_goal(job)}.")
             case events.Collected(plan):
@@ -102,3 +113,18 @@ class Reporter:
 
 def _goal(job: SavedJob) -> str:
     return f"the {RACE_NAMES[job.request.race_type]} on {spell_date(job.request.target_date)}"
+
+
+@contextmanager
+def waiting() -> Iterator[Reporter]:
+
+    reporter = Reporter()
+    try:
+        with client_errors_explained():
+            yield reporter
+    except KeyboardInterrupt:
+        if reporter.job_accepted:
+            say(f"Stopped waiting. The job goes on at the server. {PICK_UP}")
+        else:
+            say(f"Stopped before the server answered. If the job reached it, it goes on. {PICK_UP}")
+        raise typer.Exit(EXIT_INTERRUPTED) from None

@@ -17,6 +17,7 @@ EXIT_STILL_RUNNING = 3
 EXIT_INTERRUPTED = 130
 
 PICK_UP = "Run the same command again, or `paceline resume`, to pick it up."
+ASK_AGAIN = "Run the same command within ten minutes to pick the answer up."
 
 # Whole colour and cursor sequences first, so that their digits are not left behind; then every
 # control character, and those that reorder the text around them.
@@ -28,6 +29,11 @@ _UNSAFE = re.compile(
 def plain(text: str) -> str:
     """The text on one line, with nothing in it that a terminal would act on."""
     return " ".join(_UNSAFE.sub("", text).split())
+
+
+def plain_lines(text: str) -> str:
+    """As `plain`, but with its line breaks, tabs and spaces."""
+    return re.sub(r"[\v\f\u2028\u2029]", "\n", _UNSAFE.sub("", text)).replace("\r", "")
 
 
 def open_console(*, stderr: bool = False) -> Console:
@@ -50,6 +56,8 @@ def client_errors_explained() -> Iterator[None]:
         yield
     except errors.StoppedWaiting as error:
         fail(f"{_sentence(error)} The job is saved. {PICK_UP}", EXIT_STILL_RUNNING)
+    except errors.AnswerInterrupted as error:
+        fail(f"{_sentence(error)} {ASK_AGAIN}", EXIT_STILL_RUNNING)
     except errors.InvalidSetting as error:
         fail(_sentence(error), EXIT_USAGE)
     except errors.InvalidRequest as error:
@@ -70,6 +78,8 @@ def _advice(error: errors.PacelineError) -> str:
             return f"Try again in {seconds // 60 + 1:.0f} min."
         case errors.NotFound() | errors.JobDeleted():
             return "Run the command again to start a new job."
+        case errors.AnswerFailed() | errors.AnswerExpired():
+            return "Running the command again asks afresh."
         case _:
             return ""
 

@@ -1,23 +1,21 @@
-"""The Python client of Paceline."""
+"""The Python client of Paceline. Names load on first use, so that importing it costs nothing."""
 
-from paceline import errors, events
-from paceline.blocking import Client
-from paceline.client import AsyncClient
-from paceline.errors import PacelineError
-from paceline.folder import SavedJob, SavedPlan
-from paceline_contracts.plans import JobComplete, JobFailed, JobRunning, PlanRequest, PlanResult
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "AsyncClient",
-    "Client",
-    "JobComplete",
-    "JobFailed",
-    "JobRunning",
-    "PacelineError",
-    "PlanRequest",
-    "PlanResult",
-    "SavedJob",
-    "SavedPlan",
-    "errors",
-    "events",
-]
+if TYPE_CHECKING:
+    from paceline.public import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        if name in ("errors", "events"):
+            return import_module(f"paceline.{name}")
+        # Any other lower-case name is a submodule, which Python looks for next.
+        if name[:1].isupper() or name == "__all__":
+            public = import_module("paceline.public")
+            if hasattr(public, name):
+                return getattr(public, name)
+        raise AttributeError(f"module 'paceline' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return list(__getattr__("__all__"))

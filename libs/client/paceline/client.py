@@ -1,19 +1,25 @@
 """The asynchronous client."""
 
+from collections.abc import AsyncGenerator
 from pathlib import Path
 from typing import Self
 
+from paceline import adapting, coaching
 from paceline.errand import Errand
 from paceline.events import Listener, ignore
 from paceline.folder import Folder, SavedPlan, default_folder
+from paceline.frames import CoachFrame
+from paceline.model_routes import ModelRoutes
 from paceline.routes import Routes
 from paceline.transport import Transport
-from paceline_contracts.plans import PlanRequest
+from paceline_contracts.adaptation import AdaptRequest
+from paceline_contracts.coach import CoachRequest
+from paceline_contracts.plans import PlanRequest, PlanResult
 
 PATIENCE_SECONDS = 20 * 60
 
 
-class AsyncClient(Routes):
+class AsyncClient(Routes, ModelRoutes):
     """A Paceline gateway, seen as a phone sees it.
 
     Jobs under way and finished plans are kept in `folder`. So is a generated user id, unless
@@ -56,6 +62,38 @@ class AsyncClient(Routes):
         Plans that are ready for other saved jobs are saved too, and reported as `Collected`.
         """
         return await self._errand(on_event, patience).plan(request)
+
+    async def adapt(
+        self,
+        result: PlanResult,
+        request: AdaptRequest,
+        *,
+        on_event: Listener = ignore,
+        patience: float = PATIENCE_SECONDS,
+    ) -> SavedPlan:
+        """As `plan`, for a new file: `result` up to the current week, and the rest adapted."""
+        order = adapting.order(result, request)
+        return await self._errand(on_event, patience).plan(order.goal, order)
+
+    def request_of(self, result: PlanResult) -> PlanRequest | None:
+        """What was asked for, if this plan came through this client's folder."""
+        return self._folder.request_of(result)
+
+    def coach(
+        self,
+        request: CoachRequest,
+        *,
+        on_event: Listener = ignore,
+        patience: float = coaching.PATIENCE_SECONDS,
+    ) -> AsyncGenerator[CoachFrame, None]:
+        """Stream the coach's answer, as `stream_coach` does, under a key that is saved first.
+
+        If the call is cut short, the same call within ten minutes gets the same answer from its
+        start, and pays nothing again.
+        """
+        return coaching.saved_answer(
+            self._http, self._folder, self.user_id, request, on_event, patience=patience
+        )
 
     async def resume(
         self, *, on_event: Listener = ignore, patience: float = PATIENCE_SECONDS

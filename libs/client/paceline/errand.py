@@ -12,18 +12,12 @@ from functools import partial
 from uuid import UUID, uuid4
 
 from paceline import errors, events, goals
+from paceline.adapting import Adapting, whole_plan
 from paceline.folder import DamagedJob, Folder, SavedJob, SavedPlan
 from paceline.following import Follower
 from paceline.retry import Retrier
-from paceline.routes import Routes
-from paceline_contracts.plans import (
-    JobComplete,
-    JobFailed,
-    JobRunning,
-    JobStatus,
-    PlanRequest,
-    PlanResult,
-)
+from paceline.routes import Complete, JobStatus, Routes
+from paceline_contracts.plans import JobFailed, JobRunning, PlanRequest
 
 # Until this age, another process may still be trying to send a job that the server does not know.
 UNSENT_JOB_LIFE = timedelta(days=1)
@@ -63,10 +57,10 @@ class Errand:
         self._deadline = asyncio.get_running_loop().time() + patience
         self._retry = Retrier(listener)
 
-    async def plan(self, request: PlanRequest) -> SavedPlan:
+    async def plan(self, request: PlanRequest, adapting: Adapting | None = None) -> SavedPlan:
         """Get the plan for `request`, by way of a saved job if there is one."""
         try:
-            job, plan = await self._join_or_start(request)
+            job, plan = await self._join_or_start(request, adapting)
         except _DEAD_ENDS + _REFUSALS:
             # A spent quota or a failed plan is no reason to leave other, paid plans behind.
             await self._look_after_others(None)
@@ -92,11 +86,14 @@ class Errand:
                     await self._clear_up(job)
         return plans + await self._look_after_others(None)
 
-    async def _join_or_start(self, request: PlanRequest) -> tuple[SavedJob, SavedPlan]:
+    async def _join_or_start(
+        self, request: PlanRequest, adapting: Adapting | None
+    ) -> tuple[SavedJob, SavedPlan]:
         for job in self._open_jobs():
-            if goals.same_goal(request, job, now=_now()) and (plan := await self._join(job)):
+            same = goals.same_goal(request, job, now=_now()) and job.adapting == adapting
+            if same and (plan := await self._join(job)):
                 return job, plan
-        job = self._new_job(request, uuid4())
+        job = self._new_job(request, adapting, uuid4())
         async with self._waiting_for(job):
             return job, await self._send(job, first_time=True)
 
@@ -107,7 +104,7 @@ class Errand:
             if isinstance(job, SavedJob) and job.user_id == self._user_id and not job.settled
         ]
 
-    def _new_job(self, request: PlanRequest, job_id: UUID) -> SavedJob:
+    def _new_job(self, request: PlanRequest, adapting: Adapting | None, job_id: UUID) -> SavedJob:
         now = _now()
         return SavedJob(
             id=job_id,
@@ -116,6 +113,7 @@ class Errand:
             request=goals.as_sent(request, now=now),
             start_defaulted=request.start_date is None,
             saved_at=now,
+            adapting=adapting,
         )
 
     @asynccontextmanager
@@ -131,14 +129,14 @@ class Errand:
         """Take a job from an earlier run to its plan, or return None if it has none to give."""
         async with self._waiting_for(job):
             status = await self._retry(partial(self._status, job.id))
-            if isinstance(status, JobRunning | JobComplete):
+            if isinstance(status, JobRunning | Complete):
                 self._listener(events.Joined(job))
                 return await self._follow(job, status)
             if plan := self._folder.plan_of(job.id):
                 self._listener(events.Joined(job))
                 return plan
             if status is None and not job.accepted:
-                again = self._new_job(goals.as_asked(job), job.id)
+                again = self._new_job(goals.as_asked(job), job.adapting, job.id)
                 return await self._send(again, first_time=False)
         await self._drop(job, status)
         return None
@@ -151,8 +149,9 @@ class Errand:
 
     async def _send(self, job: SavedJob, *, first_time: bool) -> SavedPlan:
         self._folder.save_job(job)
+        body = job.adapting.request if job.adapting else job.request
         try:
-            await self._retry(partial(self._routes.start_job, job.id, job.request))
+            await self._retry(partial(self._routes.start_job, job.id, body))
         except (errors.InvalidRequest, errors.JobDeleted):
             self._folder.forget(job.id)
             raise
@@ -167,7 +166,7 @@ class Errand:
         return await self._follow(job, None)
 
     async def _follow(self, job: SavedJob, status: JobStatus | None) -> SavedPlan:
-        weeks = goals.count_weeks(job.request)
+        weeks = len(goals.weeks_asked_for(job))
         follower = Follower(
             self._routes, self._retry, self._listener, weeks=weeks, long_poll=self._long_poll
         )
@@ -187,14 +186,14 @@ class Errand:
         self._listener(events.Progressed(1, weeks, weeks))
         return plan
 
-    async def _keep(self, job: SavedJob, outcome: JobComplete) -> SavedPlan:
-        result = PlanResult(plan=outcome.plan, metadata=outcome.metadata)
-        if problem := goals.numbering_problem(result, goals.count_weeks(job.request)):
+    async def _keep(self, job: SavedJob, outcome: Complete) -> SavedPlan:
+        if problem := goals.numbering_problem(outcome.plan, goals.weeks_asked_for(job)):
             # Left open, the job would give the same bad plan to every later run.
-            path = self._folder.save_rejected(job.id, result)
+            path = self._folder.save_rejected(job.id, outcome)
             await self._clear_up(job)
             raise errors.InvalidPlan(f"{problem}. A copy is kept at {path}", path=path)
-        return self._folder.save_plan(job.id, goals.label(job.request), result)
+        result = whole_plan(outcome, job.adapting)
+        return self._folder.save_plan(job.id, goals.label(job), result, job.request)
 
     async def _clear_up(self, job: SavedJob) -> None:
         """Delete a job that has nothing more to give. If that fails, a later run does it."""
@@ -240,7 +239,7 @@ class Errand:
         if isinstance(status, JobRunning):
             self._listener(events.StillRunning(job))
             return None
-        if isinstance(status, JobComplete):
+        if isinstance(status, Complete):
             try:
                 plan = await self._keep(job, status)
             except errors.InvalidPlan as error:
@@ -258,10 +257,9 @@ class Errand:
     async def _rescue(self, job: DamagedJob) -> SavedPlan | None:
         self._listener(events.Damaged(job.path))
         status = await self._status(job.id)
-        if not isinstance(status, JobComplete):
+        if not isinstance(status, Complete):
             return None
-        result = PlanResult(plan=status.plan, metadata=status.metadata)
-        plan = self._folder.save_plan(job.id, "recovered", result)
+        plan = self._folder.save_plan(job.id, "recovered", whole_plan(status, None))
         with suppress(*_SERVER_TROUBLE):
             await self._routes.delete_job(job.id)
         self._folder.set_aside(job)

@@ -51,7 +51,7 @@ class InvalidRequest(ApiError):
 
 
 class Unauthorized(ApiError):
-    """401: the app key is wrong."""
+    """401: the app key or the admin key is wrong."""
 
 
 class Blocked(ApiError):
@@ -60,6 +60,14 @@ class Blocked(ApiError):
 
 class NotFound(ApiError):
     """404: the job is unknown, expired, deleted or another user's."""
+
+
+class KeyReused(ApiError):
+    """409: the key of this question to the coach was used for another."""
+
+
+class AnswerExpired(ApiError):
+    """410 from the coach: the answer of this key can no longer be replayed."""
 
 
 class JobDeleted(ApiError):
@@ -72,6 +80,18 @@ class QuotaExceeded(ApiError):
 
 class ServerError(ApiError):
     """5xx: worth asking again."""
+
+
+class AnswerFailed(PacelineError):
+    """A streamed answer is empty, cut or garbled, or ended in an error. Its text is not whole."""
+
+
+class AnswerInterrupted(PacelineError):
+    """The coach stayed out of reach. For ten minutes, the same key still gets the answer."""
+
+
+class UnfitPlan(PacelineError):
+    """The plan cannot be adapted, or not by this request."""
 
 
 class PlanFailed(PacelineError):

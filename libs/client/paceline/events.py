@@ -1,4 +1,4 @@
-"""What the client reports while it gets a plan."""
+"""What the client reports while it gets a plan or an answer."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,6 +20,11 @@ class Joined:
     """A job from an earlier run is being picked up, and nothing new is started."""
 
     job: SavedJob
+
+
+@dataclass(frozen=True)
+class Replaying:
+    """The coach's answer to an earlier run is being picked up, and nothing new is asked."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +81,7 @@ class Damaged:
 Event = (
     Started
     | Joined
+    | Replaying
     | Progressed
     | Retrying
     | Reconnected

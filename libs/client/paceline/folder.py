@@ -1,19 +1,23 @@
-"""What the client keeps on disk: a user id, the jobs under way and the plans it has received."""
+"""What the client keeps on disk: a user id, the work under way and the plans it has received."""
 
 import json
 import os
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 from uuid import UUID, uuid4
 
 from platformdirs import user_data_path
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
+from paceline.adapting import Adapting, parse_result
 from paceline.errors import StorageError
 from paceline_contracts.plans import PlanRequest, PlanResult
+from paceline_contracts.wire import Wire
 
 
 class SavedJob(BaseModel, frozen=True):
@@ -25,6 +29,7 @@ class SavedJob(BaseModel, frozen=True):
     request: PlanRequest
     start_defaulted: bool
     saved_at: AwareDatetime
+    adapting: Adapting | None = None
     accepted: bool = False
     # The caller has had the outcome, and only the DELETE is left to do.
     settled: bool = False
@@ -94,12 +99,16 @@ class Folder:
         with self._storage(), suppress(FileNotFoundError):
             job.path.rename(job.path.with_suffix(".damaged"))
 
-    def save_plan(self, job_id: UUID, label: str, result: PlanResult) -> SavedPlan:
+    def save_plan(
+        self, job_id: UUID, label: str, result: PlanResult, request: PlanRequest | None = None
+    ) -> SavedPlan:
+        if request:
+            self._write(self._request_path(result), json.dumps(request.to_wire(), indent=2))
         path = self.root / "plans" / f"{label}-{_short(job_id)}.json"
         self._write(path, json.dumps(result.to_wire(), indent=2, ensure_ascii=False))
         return SavedPlan(result, path)
 
-    def save_rejected(self, job_id: UUID, result: PlanResult) -> Path:
+    def save_rejected(self, job_id: UUID, result: Wire) -> Path:
         path = self.root / "rejected" / f"{job_id}.json"
         self._write(path, json.dumps(result.to_wire(), indent=2, ensure_ascii=False))
         return path
@@ -108,8 +117,40 @@ class Folder:
         with self._storage():
             for path in (self.root / "plans").glob(f"*-{_short(job_id)}.json"):
                 with suppress(ValidationError):
-                    return SavedPlan(PlanResult.model_validate_json(path.read_bytes()), path)
+                    return SavedPlan(parse_result(path.read_bytes()), path)
         return None
+
+    def request_of(self, result: PlanResult) -> PlanRequest | None:
+        with self._storage(), suppress(FileNotFoundError, ValidationError):
+            return PlanRequest.model_validate_json(self._request_path(result).read_bytes())
+        return None
+
+    def question_key(self, question: str, *, life: float) -> str | None:
+        """The key saved for a question's digest. Keys over `life` seconds old are erased."""
+        with self._storage():
+            for path in (self.root / "questions").glob("*"):
+                with suppress(FileNotFoundError):
+                    if time.time() - path.stat().st_mtime > life:
+                        path.unlink()
+            with suppress(FileNotFoundError, ValueError):
+                return str(UUID((self.root / "questions" / question).read_text().strip()))
+        return None
+
+    def new_question_key(self, question: str) -> str:
+        key = str(uuid4())
+        self._write(self.root / "questions" / question, key)
+        return key
+
+    def forget_question(self, question: str) -> None:
+        with self._storage():
+            (self.root / "questions" / question).unlink(missing_ok=True)
+
+    def _request_path(self, result: PlanResult) -> Path:
+        # Named by what the plan holds, so that a copy of it under any name finds its request.
+        plan = result.plan
+        runs = [(str(run.date), run.name) for week in plan.weeks for run in week.workouts]
+        mark = json.dumps([plan.name, plan.goal, result.metadata.generation_time_ms, runs])
+        return self.root / "requests" / f"{sha256(mark.encode()).hexdigest()[:32]}.json"
 
     def _job_path(self, job_id: UUID) -> Path:
         return self.root / "jobs" / f"{job_id}.json"

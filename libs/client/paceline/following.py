@@ -8,8 +8,8 @@ from uuid import UUID
 from paceline.events import Listener, Progressed
 from paceline.progress import next_fraction
 from paceline.retry import Retrier
-from paceline.routes import Routes
-from paceline_contracts.plans import JobComplete, JobFailed, JobRunning, JobStatus, Progress
+from paceline.routes import Complete, JobStatus, Routes
+from paceline_contracts.plans import JobFailed, JobRunning, Progress
 
 POLL_SECONDS = 3
 LONG_POLL_SECONDS = 25
@@ -30,9 +30,9 @@ class Follower:
         self._last_news = time.monotonic()
         self._shown = 0.0
 
-    async def follow(self, job_id: UUID, status: JobStatus | None) -> JobComplete | JobFailed:
+    async def follow(self, job_id: UUID, status: JobStatus | None) -> Complete | JobFailed:
         """Wait for the end of a job whose last known state, if any, is `status`."""
-        if isinstance(status, JobComplete | JobFailed):
+        if isinstance(status, Complete | JobFailed):
             return status
         if status:
             self._note(status)
@@ -46,7 +46,7 @@ class Follower:
             polling.cancel()
             await asyncio.gather(polling, return_exceptions=True)
 
-    async def _poll(self, job_id: UUID) -> JobComplete | JobFailed:
+    async def _poll(self, job_id: UUID) -> Complete | JobFailed:
         while True:
             asked_at = time.monotonic()
             status = await self._retry(

@@ -4,8 +4,9 @@ import math
 from datetime import UTC, date, datetime, time, timedelta
 
 from paceline.folder import SavedJob
-from paceline_contracts.plans import PlanRequest, PlanResult
+from paceline_contracts.plans import PlanRequest
 from paceline_training.goal import MAX_WEEKS
+from paceline_training.plan import Schedule
 
 
 def as_sent(request: PlanRequest, *, now: datetime) -> PlanRequest:
@@ -37,16 +38,24 @@ def count_weeks(request: PlanRequest) -> int:
     return max(1, min(MAX_WEEKS, math.ceil(weeks) if timed else math.floor(weeks) + 1))
 
 
-def numbering_problem(result: PlanResult, weeks: int) -> str | None:
-    numbers = [week.week_number for week in result.plan.weeks]
-    if numbers == list(range(1, weeks + 1)):
+def weeks_asked_for(job: SavedJob) -> range:
+    if job.adapting:
+        first = job.adapting.request.current_week_number + 1
+        return range(first, first + job.adapting.request.remaining_weeks_count)
+    return range(1, count_weeks(job.request) + 1)
+
+
+def numbering_problem(plan: Schedule, weeks: range) -> str | None:
+    numbers = [week.week_number for week in plan.weeks]
+    if numbers == list(weeks):
         return None
-    return f"The plan should have weeks 1 to {weeks}, but has {numbers}"
+    return f"The plan should have weeks {weeks[0]} to {weeks[-1]}, but has {numbers}"
 
 
-def label(request: PlanRequest) -> str:
+def label(job: SavedJob) -> str:
     """The start of the name of the plan's file."""
-    return f"{request.target_date:%Y-%m-%d}-{request.race_type}".replace("_", "-")
+    race = f"{job.request.target_date:%Y-%m-%d}-{job.request.race_type}".replace("_", "-")
+    return f"{race}-adapted" if job.adapting else race
 
 
 def _instant(moment: date) -> datetime:

@@ -1,6 +1,7 @@
 """Riding out network errors and 5xx answers."""
 
 import asyncio
+import math
 import random
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
@@ -19,23 +20,30 @@ class Retrier:
 
     def __init__(self, listener: Listener) -> None:
         self._listener = listener
+        self._backoff = FIRST_DELAY_SECONDS
         self.trouble: PacelineError | None = None
 
     async def __call__(self, request: Callable[[], Awaitable[T]]) -> T:
-        backoff = FIRST_DELAY_SECONDS
+        self._backoff = FIRST_DELAY_SECONDS
         while True:
             try:
                 answer = await request()
             except (Unreachable, ServerError) as error:
-                self.trouble = error
-                asked = error.retry_after if isinstance(error, ServerError) else None
-                # The jitter keeps clients that lost the server together from returning together.
-                delay = max(backoff, asked or 0) * random.uniform(1, 1.25)
-                self._listener(Retrying(error, delay))
-                await asyncio.sleep(delay)
-                backoff = min(backoff * 2, LONGEST_DELAY_SECONDS)
+                await self.back_off(error)
             else:
-                if self.trouble:
-                    self.trouble = None
-                    self._listener(Reconnected())
+                self.recovered()
                 return answer
+
+    async def back_off(self, error: PacelineError, *, at_most: float = math.inf) -> None:
+        self.trouble = error
+        asked = error.retry_after if isinstance(error, ServerError) else None
+        # The jitter keeps clients that lost the server together from returning together.
+        delay = min(max(self._backoff, asked or 0) * random.uniform(1, 1.25), at_most)
+        self._listener(Retrying(error, delay))
+        await asyncio.sleep(delay)
+        self._backoff = min(self._backoff * 2, LONGEST_DELAY_SECONDS)
+
+    def recovered(self) -> None:
+        if self.trouble:
+            self.trouble, self._backoff = None, FIRST_DELAY_SECONDS
+            self._listener(Reconnected())

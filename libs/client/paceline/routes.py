@@ -1,12 +1,21 @@
-"""One method for each route of the gateway: one request, no retry, nothing kept on disk."""
+"""A method for each route of plans and quotas: one request, no retry, nothing kept on disk."""
 
 from datetime import datetime
+from typing import Annotated, Literal
 from uuid import UUID
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel, Discriminator, Tag, TypeAdapter
 
 from paceline.transport import Transport
-from paceline_contracts.plans import JobAccepted, JobStatus, PlanRequest, PlanResult
+from paceline_contracts.adaptation import AdaptationComplete, AdaptRequest, AdaptResult
+from paceline_contracts.plans import (
+    JobAccepted,
+    JobComplete,
+    JobFailed,
+    JobRunning,
+    PlanRequest,
+    PlanResult,
+)
 from paceline_contracts.quota import Features, Stats
 
 
@@ -15,6 +24,24 @@ class Health(BaseModel):
     timestamp: datetime
 
 
+def _kind(job: object) -> str | None:
+    match job:
+        case {"status": "complete", "plan": {"adaptation": _}}:
+            return "adapted"
+        case {"status": str(status)}:
+            return status
+    return None
+
+
+Complete = JobComplete | AdaptationComplete
+JobStatus = Annotated[
+    Annotated[JobRunning, Tag("running")]
+    | Annotated[JobFailed, Tag("failed")]
+    | Annotated[JobComplete, Tag("complete")]
+    | Annotated[AdaptationComplete, Tag("adapted")],
+    Discriminator(_kind),
+]
+
 _JOBS = "/api/training-plan-jobs"
 _HEALTH = TypeAdapter(Health)
 _ACCEPTED = TypeAdapter(JobAccepted)
@@ -22,6 +49,7 @@ _STATUS: TypeAdapter[JobStatus] = TypeAdapter(JobStatus)
 _FEATURES = TypeAdapter(Features)
 _STATS = TypeAdapter(Stats)
 _RESULT = TypeAdapter(PlanResult)
+_ADAPTED = TypeAdapter(AdaptResult)
 
 
 class Routes:
@@ -47,11 +75,11 @@ class Routes:
         """What is left of this user's and this address's quotas. Asking counts too."""
         return self._http.parse(_STATS, await self._http.call("GET", "/api/stats", patience=10))
 
-    async def start_job(self, job_id: UUID, request: PlanRequest) -> JobAccepted:
-        """Start a plan under an id of your choice. Sending the same id again starts nothing."""
+    async def start_job(self, job_id: UUID, request: PlanRequest | AdaptRequest) -> JobAccepted:
+        """Start a plan or an adaptation under an id of your choice. A known id starts nothing."""
         answer = await self._http.call(
             "POST",
-            _JOBS,
+            "/api/adapt-training-plan-jobs" if isinstance(request, AdaptRequest) else _JOBS,
             body=request.to_wire(),
             headers={"Idempotency-Key": str(job_id)},
             patience=30,
@@ -78,3 +106,20 @@ class Routes:
             "POST", "/api/generate-training-plan", body=request.to_wire(), patience=185
         )
         return self._http.parse(_RESULT, answer)
+
+    async def adapt_plan(self, request: AdaptRequest) -> AdaptResult:
+        """Get the weeks after the current one in one long request, as `generate_plan` does."""
+        answer = await self._http.call(
+            "POST", "/api/adapt-training-plan", body=request.to_wire(), patience=185
+        )
+        return self._http.parse(_ADAPTED, answer)
+
+    async def export_plan(self, result: PlanResult, format: Literal["ics", "fit", "csv"]) -> bytes:
+        """The plan as a calendar, a zip of FIT workouts or a table."""
+        return await self._http.call(
+            "POST",
+            "/api/export-training-plan",
+            body=result.to_wire(),
+            query={"format": format},
+            patience=60,
+        )

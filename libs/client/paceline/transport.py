@@ -1,7 +1,8 @@
 """One HTTP exchange with a gateway: a parsed answer, or a typed error."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import TypeVar
@@ -11,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from yarl import URL
 
 from paceline import errors
+from paceline.event_stream import EventReader, ServerEvent
 
 T = TypeVar("T")
 
@@ -23,6 +25,7 @@ _REFUSALS: dict[int, type[errors.ApiError]] = {
     401: errors.Unauthorized,
     403: errors.Blocked,
     404: errors.NotFound,
+    409: errors.KeyReused,
     410: errors.JobDeleted,
     413: errors.InvalidRequest,
     422: errors.InvalidRequest,
@@ -52,6 +55,33 @@ class Transport:
         headers: Mapping[str, str] | None = None,
     ) -> bytes:
         """Return the body of a 2xx answer that arrives within `patience` seconds."""
+        limit = aiohttp.ClientTimeout(total=patience, sock_connect=CONNECT_SECONDS)
+        async with self._exchange(method, path, limit, body, query, headers) as response:
+            return await response.read()
+
+    async def stream(
+        self, path: str, body: object, *, silence: float, headers: Mapping[str, str] | None = None
+    ) -> AsyncGenerator[ServerEvent, None]:
+        """POST, and yield the answer's events for as long as no gap is over `silence` seconds."""
+        limit = aiohttp.ClientTimeout(sock_read=silence, sock_connect=CONNECT_SECONDS)
+        async with self._exchange("POST", path, limit, body, None, headers) as response:
+            if response.content_type != "text/event-stream":
+                raise errors.UnexpectedAnswer(f"The answer from {self.url} is not an event stream")
+            reader = EventReader()
+            async for chunk in response.content.iter_any():
+                for event in reader.feed(chunk):
+                    yield event
+
+    @asynccontextmanager
+    async def _exchange(
+        self,
+        method: str,
+        path: str,
+        limit: aiohttp.ClientTimeout,
+        body: object,
+        query: Mapping[str, int | str] | None,
+        headers: Mapping[str, str] | None,
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
         # A session belongs to a running loop, which the constructor cannot count on.
         self._session = self._session or aiohttp.ClientSession(headers=self._headers)
         try:
@@ -60,12 +90,14 @@ class Transport:
                 self.url + path,
                 json=body,
                 params=query,
-                headers=headers,
-                timeout=aiohttp.ClientTimeout(total=patience, sock_connect=CONNECT_SECONDS),
+                headers={name: _header_value(name, text) for name, text in (headers or {}).items()},
+                timeout=limit,
                 # A redirect would carry the app key to wherever it points.
                 allow_redirects=False,
             ) as response:
-                content = await response.read()
+                if not 200 <= response.status < 300:
+                    raise self._error(response, await response.read())
+                yield response
         except aiohttp.ClientSSLError as error:
             raise errors.UntrustedServer(
                 f"No secure connection to {self.url}: {error.os_error}"
@@ -73,9 +105,6 @@ class Transport:
         except (aiohttp.ClientError, TimeoutError) as error:
             # Not chained: the repr of an aiohttp error can hold the request's headers.
             raise errors.Unreachable(f"Cannot reach {self.url}: {_cause(error)}") from None
-        if 200 <= response.status < 300:
-            return content
-        raise self._error(response, content)
 
     def parse(self, shape: TypeAdapter[T], content: bytes) -> T:
         try:
@@ -152,5 +181,7 @@ def _base_url(text: str) -> str:
 
 def _header_value(name: str, value: str) -> str:
     if not value.strip() or not value.isprintable():
-        raise errors.InvalidSetting(f"The {_SPOKEN[name]} must be one line of printable text")
+        raise errors.InvalidSetting(
+            f"The {_SPOKEN.get(name, name)} must be one line of printable text"
+        )
     return value

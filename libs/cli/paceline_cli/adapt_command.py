@@ -1,0 +1,121 @@
+"""`paceline adapt`: a saved plan and what was done, to a new whole plan."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from paceline_cli import options
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(adapt)
+
+
+def _option(name: str, metavar: str, text: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=text)
+
+
+def adapt(
+    file: Annotated[Path, typer.Argument(help="A saved plan, or the output of --json.")],
+    missed: Annotated[
+        list[str] | None, _option("--missed", "WEEKS", "Weeks with no running: 7-9 or 3,7.")
+    ] = None,
+    ran: Annotated[
+        list[str] | None, _option("--ran", "TOTALS", "Weeks with another total: 8=20,9=15mi.")
+    ] = None,
+    log: Annotated[
+        Path | None, _option("--log", "FILE", "Your runs: a CSV or JSON of date, distance, time.")
+    ] = None,
+    log_units: Annotated[
+        str | None, _option("--log-units", "UNITS", "km, mi or m, if the log names none.")
+    ] = None,
+    log_dates: Annotated[
+        str | None, _option("--log-dates", "ORDER", "dmy or mdy, for dates like 03/04/2027.")
+    ] = None,
+    week: Annotated[
+        int | None,
+        typer.Option("--week", min=0, metavar="N", help="The week under way. By default, today's."),
+    ] = None,
+    race: Annotated[str | None, _option("--race", "RACE", "Another race on the same day.")] = None,
+    distance: Annotated[str | None, _option("--distance", "KM", "An ultra's length.")] = None,
+    time: Annotated[str | None, _option("--time", "TIME", "A new target time, or none.")] = None,
+    level: Annotated[
+        str | None, _option("--level", "LEVEL", "beginner, intermediate or advanced.")
+    ] = None,
+    days: Annotated[str | None, _option("--days", "N", "Runs a week, 1 to 7.")] = None,
+    on: Annotated[str | None, _option("--on", "DAYS", "Days to run on: tue,thu,sat.")] = None,
+    long_run: Annotated[str | None, _option("--long-run", "DAY", "The long run's day.")] = None,
+    max_minutes: Annotated[
+        str | None, _option("--max-minutes", "LIMITS", "Days short of time: tue=45, or none.")
+    ] = None,
+    pace: Annotated[str | None, _option("--pace", "PACE", "Your easy pace now: 5:30.")] = None,
+    recent: Annotated[
+        str | None, _option("--recent", "RESULT", "A race that sets your paces: '10k 48:30'.")
+    ] = None,
+    injury: Annotated[
+        str | None, _option("--injury", "TEXT", "An injury to allow for, or none.")
+    ] = None,
+    units: Annotated[str | None, _option("--units", "UNITS", "km or mi.")] = None,
+    language: Annotated[str | None, _option("--language", "CODE", "Of the new weeks.")] = None,
+    as_json: options.AsJson = False,
+    details: options.Details = False,
+    url: options.Url = None,
+    key: options.Key = None,
+    data_dir: options.DataDir = None,
+    user_id: options.UserId = None,
+    client_dir: options.ClientDir = None,
+    timeout: options.Timeout = options.DEFAULT_TIMEOUT_SECONDS,
+) -> None:
+    """Adapt the rest of a saved plan to what you really ran, as a new file.
+
+    A week that you say nothing of counts as run as planned. The goal is the plan's, unless an
+    option changes it. If the command is cut short, run it again: it pays nothing twice.
+    """
+    from paceline_cli import adapt_options, plan_goal, weeks_done
+    from paceline_cli.connection import connect
+    from paceline_cli.plan_view import print_result, read_result
+    from paceline_cli.reporter import waiting
+    from paceline_cli.terminal import say
+
+    today, result = datetime.now(UTC).astimezone().date(), read_result(file)
+    runs = []
+    if log:
+        runs = adapt_options.logged_runs(log, today, result.plan, units=log_units, dates=log_dates)
+    with waiting() as reporter, connect(url, key, data_dir, user_id, client_dir) as client:
+        kept = client.request_of(result)
+        goal = plan_goal.changed_goal(
+            kept or plan_goal.derived_goal(result.plan),
+            race=race,
+            distance=distance,
+            time=time,
+            level=level,
+            days=days,
+            on=on,
+            long_run=long_run,
+            max_minutes=max_minutes,
+            pace=pace,
+            recent=recent,
+            injury=injury,
+            units=units,
+            language=language,
+        )
+        request = adapt_options.adapt_request(
+            result, goal, today, week=week, missed=missed or [], ran=ran or [], log=runs
+        )
+        if not kept:
+            say(
+                f"This plan's request is not kept here, so its goal is read from the plan: "
+                f"{plan_goal.describe(goal)}. A plan does not show --level for sure, nor "
+                "--injury or --max-minutes; give them if they apply."
+            )
+        current = request.current_week_number
+        say(f"Week {current} is under way." if current else "The plan has not begun.")
+        if request.completed_weeks:
+            say(f"Counted: {weeks_done.account(request.completed_weeks, result.plan.units)}.")
+        with reporter:
+            saved = client.adapt(result, request, on_event=reporter, patience=timeout)
+    print_result(saved.result, as_json=as_json, details=details, footer=f"Saved to {saved.path}")
+    if caution := adapt_options.caution(saved.result, request):
+        say(caution)

@@ -1,0 +1,17 @@
+"""The text of a file that a person names."""
+
+import json
+from pathlib import Path
+
+from paceline_cli.terminal import fail
+
+
+def read_text(file: Path, what: str, *, errors: str = "strict") -> str:
+    try:
+        content = file.expanduser().read_bytes()
+        # A shell on Windows saves redirected output as UTF-16, and editors there add a BOM.
+        return content.decode(json.detect_encoding(content), errors)
+    except OSError as error:
+        fail(f"Cannot read {file}: {error.strerror}.")
+    except UnicodeError:
+        fail(f"{file} is not {what}, or is damaged (it is not text in UTF-8 or UTF-16).")

@@ -1,0 +1,110 @@
+"""The goal of a saved plan: read back from the plan if need be, and changed by options."""
+
+from collections.abc import Callable
+from functools import partial
+
+from pydantic import ValidationError
+
+from paceline import PlanRequest, errors
+from paceline.adapting import target_seconds
+from paceline.plan_dates import date_of, first_day, race_of
+from paceline_cli import spelling
+from paceline_cli.goal_options import (
+    bad_option,
+    checked_request,
+    read_optional,
+    recent_race,
+    training_days,
+)
+from paceline_training.catalog import TEXTS
+from paceline_training.plan import Plan, WorkoutType, Zone
+from paceline_training.weekdays import weekday_of
+
+_QUALITY = {WorkoutType.TEMPO, WorkoutType.INTERVALS, WorkoutType.HILL_REPEATS, WorkoutType.FARTLEK}
+_LONGEST_MARATHON_KM = 42.2
+
+
+def derived_goal(plan: Plan) -> PlanRequest:
+    """For a plan whose request is not kept here. It shows no injury and no limits of time."""
+    start, race = first_day(plan), race_of(plan)
+    km = (race.target_distance or 0) / 1000
+    if not km:
+        raise errors.UnfitPlan("The plan's race has no distance")
+    race_type = min(spelling.RACE_KM, key=lambda name: abs(spelling.RACE_KM[name] - km))
+    # The last full weeks, as the days of an adapted plan may have changed on the way.
+    runs = [workout for week in plan.weeks[-4:] for workout in week.workouts if workout is not race]
+    days = sorted({weekday_of(date_of(workout)) for workout in runs})
+    long_days = [weekday_of(date_of(run)) for run in runs if run.type is WorkoutType.LONG_RUN]
+    # No beginner has two quality runs in a week. Where in doubt, the gentler level is safer.
+    quality = [sum(run.type in _QUALITY for run in week.workouts) for week in plan.weeks[:-1]]
+    easy = (plan.paces or {}).get(Zone.EASY)
+    fields = {
+        "race_type": "ultra" if km > _LONGEST_MARATHON_KM else race_type,
+        "race_distance_km": km if km > _LONGEST_MARATHON_KM and km != 50 else None,
+        "target_date": date_of(race),
+        "start_date": start,
+        "fitness_level": "intermediate" if max(quality, default=0) > 1 else "beginner",
+        "language": _language(plan),
+        "preferred_days": days or None,
+        "long_run_day": long_days[0] if long_days else None,
+        "target_time_seconds": target_seconds(plan),
+        "avg_pace": easy and (easy.min_seconds_per_km + easy.max_seconds_per_km) / 120,
+        "units": plan.units,
+    }
+    try:
+        return PlanRequest.model_validate(fields)
+    except ValidationError:
+        raise errors.UnfitPlan("The plan's race, date or goal is not one of Paceline's") from None
+
+
+def _language(plan: Plan) -> str:
+    """Code writes each week's notes, so they are in exactly one language's catalog."""
+    notes = plan.weeks[-1].notes
+    return next((code for code, texts in TEXTS.items() if notes in texts.values()), "en")
+
+
+def changed_goal(goal: PlanRequest, **typed: str | None) -> PlanRequest:
+    """Lay options over a goal. `none` takes away what a goal can do without."""
+    fields = goal.model_dump()
+    race = read_optional("--race", spelling.race, typed.get("race")) or goal.race_type
+    if race != goal.race_type:
+        # A time for one distance is no target for another.
+        fields |= {"race_type": race, "race_distance_km": None, "target_time_seconds": None}
+    if km := read_optional("--distance", spelling.distance_km, typed.get("distance")):
+        if race != "ultra":
+            raise bad_option("--distance", "it goes with an ultra only")
+        fields |= {"race_distance_km": km, "target_time_seconds": None}
+    runs, days = training_days(typed.get("days"), typed.get("on"))
+    if runs and (days or runs != len(goal.preferred_days or ())):
+        fields |= {"training_days_per_week": runs, "preferred_days": days}
+        if days and goal.long_run_day not in days:
+            fields["long_run_day"] = None
+    race_km = fields["race_distance_km"] or spelling.RACE_KM[race]
+    readers: dict[str, tuple[str, Callable[[str], object]]] = {
+        "level": ("fitness_level", spelling.level),
+        "language": ("language", spelling.language),
+        "units": ("units", spelling.units),
+        "time": ("target_time_seconds", _or_none(partial(spelling.finish_time, km=race_km))),
+        "pace": ("avg_pace", _or_none(spelling.pace)),
+        "recent": ("recent_race", _or_none(recent_race)),
+        "long_run": ("long_run_day", _or_none(spelling.one_weekday)),
+        "max_minutes": ("max_minutes_by_day", _or_none(spelling.minutes_by_day)),
+        "injury": ("injury", _or_none(str.strip)),
+    }
+    for option, (field, reader) in readers.items():
+        if (text := typed.get(option)) is not None:
+            fields[field] = read_optional(f"--{option.replace('_', '-')}", reader, text)
+    if typed.get("pace") and not typed.get("recent"):
+        # The server prefers a race, however old, to a pace.
+        fields["recent_race"] = None
+    return checked_request(fields)
+
+
+def _or_none(reader: Callable[[str], object]) -> Callable[[str], object]:
+    return lambda text: None if text.strip().casefold() in ("", "none") else reader(text)
+
+
+def describe(goal: PlanRequest) -> str:
+    days = ", ".join(spelling.WEEKDAYS[day - 1][:3].title() for day in goal.preferred_days or ())
+    race = spelling.RACE_NAMES[goal.race_type]
+    return f"{race}, {goal.fitness_level}, {goal.language}" + (f", on {days}" if days else "")

@@ -1,0 +1,45 @@
+"""The calendar of a finished plan, read from the dates of its workouts."""
+
+from datetime import date, timedelta
+
+from paceline.errors import UnfitPlan
+from paceline_training.plan import Plan, Workout
+from paceline_training.span import day_of
+
+
+def race_of(plan: Plan) -> Workout:
+    if not plan.weeks:
+        raise UnfitPlan("The plan has no weeks")
+    workouts = plan.weeks[-1].workouts
+    return next((workout for workout in workouts if workout.is_race), workouts[0])
+
+
+def date_of(workout: Workout) -> date:
+    if workout.date is None:
+        raise UnfitPlan("A workout of the plan has no date")
+    return workout.date
+
+
+def first_day(plan: Plan, asked: date | None = None) -> date:
+    """The day from which the plan's weeks are counted in sevens.
+
+    Rest days leave a few candidates. The weekday of the start that was `asked` for settles it
+    (a race over 24 weeks off moves the start by whole weeks), and otherwise a Monday does.
+    """
+    if [week.week_number for week in plan.weeks] != list(range(1, len(plan.weeks) + 1)):
+        raise UnfitPlan("The plan's weeks are not numbered from 1 in order")
+    days = [
+        date_of(workout).toordinal() - 7 * (week.week_number - 1)
+        for week in plan.weeks
+        for workout in week.workouts
+    ]
+    if not days or max(days) - min(days) > 6 or min(days) < 7:
+        raise UnfitPlan("The plan's dates do not fall into weeks of seven days")
+    candidates = [date.fromordinal(day) for day in range(max(days) - 6, min(days) + 1)]
+    weekday = day_of(asked).weekday() if asked else None
+    return max(candidates, key=lambda day: (day.weekday() == weekday, day.weekday() == 0, day))
+
+
+def week_number(day: date, start: date) -> int:
+    """Under 1 before the plan starts."""
+    return (day - start) // timedelta(weeks=1) + 1
