@@ -52,6 +52,27 @@ def test_settings_made_by_command_go_to_a_file_and_come_back(admin, tmp_path):
     assert "customModels" in admin("changes", "--limit", "1")
 
 
+def test_a_replaced_model_stays_premium_unless_told(admin):
+    def premium():
+        return json.loads(admin("export"))["customModels"]["luna"]["requiresQuota"]
+
+    admin("add-model", "luna", "acme/luna", "--premium")
+    admin("add-model", "LUNA", "acme/luna-2")
+    assert premium()
+
+    admin("add-model", "luna", "acme/luna-2", "--no-premium")
+    assert not premium()
+
+
+def test_a_change_shows_only_what_it_changed(admin):
+    admin("features", "first=on")
+    admin("features", "second=on")
+
+    latest = admin("changes", "--limit", "1")
+
+    assert ("second" in latest, "first" in latest) == (True, False)
+
+
 def test_a_user_of_any_name_is_blocked_and_unblocked(admin, stack, tmp_path):
     name = "a/b {c}?#%41é"
     with Client(stack.url, stack.app_key, user_id=name, folder=tmp_path) as client:
@@ -86,6 +107,7 @@ async def test_usage_is_a_table_that_says_what_it_covers(start, stack, sim, tmp_
         (("map", "COMPLEX=GPT_9"), "Valid keys: GROK_4_FAST"),
         (("limits", "--ip-window", "1 month"), "length of time"),
         (("budgets", "--user-monthly", "1,50"), "amount of dollars"),
+        (("budgets", "--service-daily", "0.00"), "give off"),
         (("block",), "--user or --ip"),
         (("usage", "--from", "03/04/2026"), "could be"),
         (("import", "no-such-file.json"), "Cannot read"),

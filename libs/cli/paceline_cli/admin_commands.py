@@ -80,9 +80,15 @@ def add_model(
     model_id: Annotated[str, typer.Argument(help="The provider's id for it.")],
     name: Annotated[str | None, typer.Option(help="A name for people.")] = None,
     description: str = "",
-    premium: Annotated[bool, typer.Option("--premium", help="Ration it by user.")] = False,
+    premium: Annotated[
+        bool | None, typer.Option(help="Ration it by user. A replaced model stays as it was.")
+    ] = None,
 ) -> None:
     """Add a model to the catalog, or replace the one under that key."""
+    if premium is None:
+        catalog = _link(context).ask("GET", "/config")["models"]["available"]
+        rationed = {each.casefold() for each, old in catalog.items() if old["requiresQuota"]}
+        premium = key.strip().casefold() in rationed
     model = {
         "modelId": model_id,
         "displayName": name or model_id,

@@ -25,6 +25,9 @@ def dollars(text: str) -> float:
         return 0
     if not re.fullmatch(r"\d{1,9}(\.\d*)?|\.\d+", amount):
         raise ValueError(f"{text!r} is not an amount of dollars, such as 2.50, or off.")
+    if not float(amount):
+        # On the wire 0 lifts the budget: the opposite of what someone who types it expects.
+        raise ValueError("A budget must be above 0. To have none, give off.")
     return float(amount)
 
 

@@ -68,11 +68,18 @@ def print_changes(answer: Json) -> None:
     _print_table(
         ("When (UTC)", "Setting", "Old", "New"),
         (
-            (each["at"][:19], each["setting"], json.dumps(each["old"]), json.dumps(each["new"]))
+            (each["at"][:19], each["setting"], *_what_differs(each["old"], each["new"]))
             for each in answer["changes"]
         ),
         empty="Nothing has been changed.",
     )
+
+
+def _what_differs(old: object, new: object) -> tuple[str, str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        changed = {key for key in old | new if old.get(key) != new.get(key)}
+        old, new = ({k: v for k, v in side.items() if k in changed} for side in (old, new))
+    return json.dumps(old), json.dumps(new)
 
 
 def print_usage(report: Json) -> None:
