@@ -95,3 +95,12 @@ def test_the_schema_demands_exactly_the_asked_weeks():
         return validator.is_valid(json.loads(answer))
 
     assert (allows(5, 8), allows(5), allows(5, 6, 8)) == (True, False, False)
+
+
+def test_the_counted_schema_demands_each_week_s_number_of_runs():
+    validator = jsonschema.Draft202012Validator(answer_schema(BRIEF, counted=True))
+    whole = json.loads(write_answer(write_weeks(BRIEF)))
+
+    assert validator.is_valid(whole)
+    assert not validator.is_valid(whole | {"w5": whole["w5"][1:]})
+    assert not validator.is_valid(whole | {"w5": whole["w5"] + whole["w5"][:1]})

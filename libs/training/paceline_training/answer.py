@@ -62,14 +62,24 @@ class WeekDraft(Value):
     """Without the race, which code places."""
 
 
-def answer_schema(brief: Brief) -> dict[str, Any]:
-    """A JSON schema within what both OpenAI's and Anthropic's strict modes accept."""
+def answer_schema(brief: Brief, *, counted: bool = False) -> dict[str, Any]:
+    """A JSON schema within what both OpenAI's and Anthropic's strict modes accept.
+
+    `counted` goes beyond that, and fixes the number of each week's sessions.
+    """
     # Strict modes require every key, so one shape for all would pad each easy run with nulls.
     sessions = [
         _session_schema(set(Kind) - REPEATED_KINDS),
         _session_schema(set(REPEATED_KINDS), "r", "m"),
         _session_schema(set(REPEATED_KINDS), "r", "s"),
     ]
+    if counted:
+        items = {"type": "array", "items": {"$ref": "#/$defs/session"}}
+        weeks = {
+            f"w{week.number}": items | {"minItems": week.runs, "maxItems": week.runs}
+            for week in brief.weeks
+        }
+        return {**_object(weeks), "$defs": {"session": {"anyOf": sessions}}}
     return {
         **_object({f"w{number}": {"$ref": "#/$defs/week"} for number in brief.week_numbers}),
         "$defs": {"week": {"type": "array", "items": {"anyOf": sessions}}},

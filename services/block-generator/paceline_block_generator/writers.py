@@ -55,17 +55,21 @@ class ModelWriter:
             Message("system", system_prompt(brief)),
             Message("user", user_prompt(brief, rejection)),
         )
+        dialect = provider.settings.dialect
+        # A small local model writes one session a week unless its server's grammar holds it to
+        # the count.
+        schema = answer_schema(brief, counted=dialect is Dialect.COMPATIBLE)
         self._call = provider.call(
             ChatRequest(
                 model=model,
                 fallback_model=fallback_model,
                 messages=self.messages,
-                schema=JsonSchema("training_weeks", answer_schema(brief)),
+                schema=JsonSchema("training_weeks", schema),
                 max_tokens=MAX_ANSWER_TOKENS,
                 timeout_seconds=seconds,
                 # Code does the sums, so long reasoning buys little. Only OpenRouter accepts
                 # this field for a model that does not reason.
-                reasoning_effort="low" if provider.settings.dialect is Dialect.OPENROUTER else None,
+                reasoning_effort="low" if dialect is Dialect.OPENROUTER else None,
                 trace_id=trace_id,
             )
         )
