@@ -1,6 +1,8 @@
 # Each target does its own set-up. Pass options with ARGS, as in `make run ARGS=--simulate`.
 
 BIN := .venv/bin
+# Each test worker runs a stack of its own.
+WORKERS ?= 3
 # --inexact keeps the test tools when only the demo is asked for. Bytecode is compiled up front
 # because a stack starts several interpreters at once, and each would do it again.
 SYNC := infra/uv.sh sync --quiet --frozen --inexact --compile-bytecode
@@ -17,7 +19,7 @@ run: .venv/.runtime ## Run the whole stack until Ctrl-C, keeping its data
 	@$(BIN)/paceline up $(ARGS)
 
 test: .venv/.dev ## Run the tests, on real NATS and Postgres
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n $(WORKERS) --dist loadfile $(ARGS)
 
 test-live: .venv/.dev ## Get a plan and a coach answer from the real provider that your shell names
 	$(BIN)/pytest -s tests/live $(ARGS)

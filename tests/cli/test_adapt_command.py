@@ -1,0 +1,114 @@
+"""`paceline adapt` against the real stack, on plans that `paceline plan` saved."""
+
+import json
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from paceline import PlanResult
+from paceline_simulator.control import Fault
+
+TODAY = datetime.now(UTC).astimezone().date()
+# Today is the third day of week 10, of 18.
+START = TODAY - timedelta(weeks=9, days=2)
+RACE_DAY = START + timedelta(weeks=18, days=-1)
+
+
+@pytest.fixture
+def plan_file(run, server_env, tmp_path):
+    goal = ("--race", "marathon", "--start", START, "--date", RACE_DAY, "--volume", "40")
+    made = run("plan", *goal, "--days", "4", "--json", **server_env)
+    (tmp_path / "plan.json").write_text(made.stdout)
+    return tmp_path / "plan.json"
+
+
+@pytest.fixture
+def adapt(run, server_env):
+    def adapted(file, *options, expect=0):
+        result = run("adapt", file, *options, "--json", **server_env)
+        assert result.exit_code == expect, result.stderr
+        return result
+
+    return adapted
+
+
+def weeks_of(text):
+    return PlanResult.model_validate_json(text).plan.weeks
+
+
+def test_after_missed_weeks_the_past_and_the_race_stay_and_volume_restarts(plan_file, adapt):
+    before = plan_file.read_text()
+
+    result = adapt(plan_file, "--missed", "Weeks 7 to 9")
+
+    old, new = weeks_of(before), weeks_of(result.stdout)
+    assert plan_file.read_text() == before
+    assert (new[:10], len(new)) == (old[:10], 18)
+    assert new[10].weekly_volume <= 0.7 * old[5].weekly_volume
+    assert [each.date for each in new[-1].workouts if each.is_race] == [RACE_DAY]
+    assert "weeks 1-6 as planned; weeks 7-9 missed" in result.stderr
+    assert "Week 10 is under way and stays as first planned" in result.stderr
+
+
+def test_a_second_adaptation_remembers_the_weeks_missed(plan_file, adapt):
+    plan_file.write_text(adapt(plan_file, "--missed", "7-9").stdout)
+
+    result = adapt(plan_file, "--week", "11", "--ran", "10=12")
+
+    assert "weeks 7-9 missed; week 10 12.0 of" in result.stderr
+
+
+def test_a_log_of_runs_counts_from_its_first_week(plan_file, adapt, tmp_path):
+    day = START + timedelta(weeks=7, days=1)
+    log = f"Date;Distance (km);Time\n{day};8,5;51:00\n{day + timedelta(days=2)};4;24:00\n"
+    (tmp_path / "runs.csv").write_text(log, encoding="utf-8-sig")
+
+    result = adapt(plan_file, "--log", tmp_path / "runs.csv")
+
+    assert "weeks 1-7 as planned; week 8 12.5 of" in result.stderr
+    assert "week 9 missed" in result.stderr
+
+
+def test_a_plan_from_elsewhere_keeps_its_days_and_says_what_was_assumed(
+    plan_file, run, server_env, tmp_path
+):
+    elsewhere = ("--client-dir", tmp_path / "elsewhere")
+    result = run("adapt", plan_file, *elsewhere, "--json", **server_env)
+
+    def days(text):
+        return {each.date.weekday() for week in weeks_of(text)[10:16] for each in week.workouts}
+
+    assert "its goal is read from the plan" in result.stderr
+    assert days(result.stdout) == days(plan_file.read_text())
+
+
+def test_a_goal_out_of_reach_is_said_plainly(plan_file, adapt):
+    result = adapt(plan_file, "--missed", "3-9", "--time", "3:00", "--pace", "6:30")
+
+    assert json.loads(result.stdout)["adaptation"]["goalAchievable"] is False
+
+
+def test_a_slip_in_what_was_done_gets_a_message(plan_file, adapt):
+    for options, said in [
+        (("--missed", "10"), "week 10 is not over"),
+        (("--missed", "19"), "weeks 1 to 18"),
+        (("--missed", "9-7"), "not a list of weeks"),
+        (("--missed", "8", "--ran", "8=20"), "two totals"),
+        (("--week", "18"), "the race is in week 18"),
+    ]:
+        assert said in adapt(plan_file, *options, expect=2).stderr
+
+
+async def test_killed_and_run_again_it_pays_nothing_twice(plan_file, start, server_env, sim):
+    await sim.script(Fault(kind="hang", week=17))
+    first = start("adapt", plan_file, "--missed", "9", **server_env)
+    await first.until_it_says("of 8 weeks")
+    first.process.kill()
+
+    second = start("adapt", plan_file, "--missed", "9", **server_env)
+    await second.until_it_says("Picking up the saved job")
+    await sim.release()
+
+    assert await second.exit_code() == 0
+    asked = [week for call in (await sim.bill()).calls for week in call.weeks]
+    assert sorted(asked) == list(range(11, 19))
