@@ -47,7 +47,19 @@ def test_after_missed_weeks_the_past_and_the_race_stay_and_volume_restarts(plan_
     assert new[10].weekly_volume <= 0.7 * old[5].weekly_volume
     assert [each.date for each in new[-1].workouts if each.is_race] == [RACE_DAY]
     assert "weeks 1-6 as planned; weeks 7-9 missed" in result.stderr
-    assert "Week 10 is under way and stays as first planned" in result.stderr
+    assert "This week's sessions were planned before the setback" in result.stderr
+
+
+def test_an_adapted_plan_is_checked_against_what_was_run(plan_file, adapt, run):
+    for done in (("--missed", "4-9", "--pace", "6:00"), ("--ran", "7=80,8=85,9=90")):
+        adapted = plan_file.with_name("adapted.json")
+        adapted.write_text(adapt(plan_file, *done).stdout)
+        assert run("check", adapted).exit_code == 0
+
+    result = json.loads(adapted.read_text())
+    result["completedWeeks"] = result["completedWeeks"][:2]
+    adapted.write_text(json.dumps(result))
+    assert "Week 11, rule 1" in run("check", adapted).stdout
 
 
 def test_a_second_adaptation_remembers_the_weeks_missed(plan_file, adapt):

@@ -92,6 +92,7 @@ def test_an_ultras_distance_settles_the_unit_of_its_time():
          ["1:45", "1h45", "1H 45min", "01:45:00", "105", "105min", "1.75h", "sub 1:45"]),
         ("time", "targetTimeSeconds", 7200, ["2", "2h", "2:00", "2 hours", "7200", "7200s"]),
         ("time", "targetTimeSeconds", 6330, ["1h45m30s", "1:45:30", "105:30"]),
+        ("volume", "newRunner", True, ["0", "0 km", "0,0", "None"]),
         ("volume", "currentWeeklyVolumeKm", 32.5, ["32.5", "32,5 km", "32.5km/week"]),
         ("recent", "recentRace", {"distanceMeters": 10_000, "timeSeconds": 3900},
          ["10k 1:05", "10 km 1h 05", "10000m in 65:00", "10K=1:05:00", "10k, 65 min", "10k: 1h05",

@@ -69,6 +69,7 @@ def runner_of(goal: Goal) -> Runner:
     return Runner(
         weekly_km=goal.current_weekly_km,
         longest_run_km=goal.longest_run_km,
+        longest_done_km=goal.restart and goal.restart.longest_done_km,
         beginner=goal.level is Level.BEGINNER,
         new_runner=goal.new_runner and not goal.restart,
         start_date=goal.start_date,

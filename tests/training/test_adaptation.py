@@ -25,6 +25,7 @@ from paceline_training.span import ImpossibleDates, adapted_span
 from tests.training.runners import (
     MONDAY,
     NOW,
+    codes_of,
     drafts_from,
     errors,
     examples,
@@ -128,6 +129,44 @@ def test_a_plan_that_was_followed_keeps_its_course(current, recorded):
     assert (plan.adaptation.goal_achievable, plan.adaptation.confidence_level) == (True, "high")
 
 
+@pytest.mark.parametrize("current", [11, 12])
+def test_a_week_ticked_off_at_its_old_size_does_not_undo_a_comeback(current):
+    first = adapt(request(10, {7: 0, 8: 0, 9: 0}))
+    joined = PLAN.model_copy(update={"weeks": PLAN.weeks[:10] + first.weeks})
+
+    second = adapt(request(current, {7: 0, 8: 0, 9: 0}, plan=joined))
+
+    as_first_adapted = joined.weeks[current]
+    assert second.weeks[0].weekly_volume <= 1.05 * as_first_adapted.weekly_volume
+    assert longest(second.weeks[:1]) <= 1.15 * longest([as_first_adapted])
+    assert second.adaptation.confidence_level != "high"
+
+
+def test_a_target_in_reach_stays_so_for_a_runner_who_does_the_training():
+    result = {"distanceMeters": 21_100, "timeSeconds": 6600}
+    goal = {"recentRace": result, "targetTimeSeconds": 3 * 3600 + 40 * 60}
+
+    for current in (1, 9, 16):
+        assert codes_of(adapt(request(current, **goal))) == set()
+
+    result["date"] = str(MONDAY + timedelta(weeks=15))
+    assert not adapt(request(16, **goal)).adaptation.goal_achievable
+
+
+def test_a_missed_week_does_not_erase_the_long_runs_already_done():
+    plan = adapt(request(17, {15: 0, 16: 0}))
+
+    assert "preparation_long_run" not in codes_of(plan)
+
+
+def test_an_app_that_shows_no_warnings_still_hears_of_the_injury_and_this_week():
+    adaptation = adapt(request(10, {8: 0, 9: 0}, injury="torn calf")).adaptation
+
+    assert "See a clinician" in adaptation.assessment
+    assert "This week's sessions were planned before the setback" in adaptation.adjustments
+    assert "This week" not in adapt(request(10)).adaptation.adjustments
+
+
 def test_weeks_half_run_are_built_on_as_they_were_run():
     plan = adapt(request(7, {5: 0.6, 6: 0.6}))
 
@@ -201,6 +240,18 @@ def test_the_old_start_date_makes_the_weeks_exact_on_any_day_of_the_current_one(
         return span.start_date
 
     assert (start(MONDAY), start(None)) == (MONDAY, MONDAY + timedelta(4))
+
+
+def test_without_the_start_the_old_race_week_still_shows_where_weeks_begin():
+    workouts = [{"type": run.type} for run in PLAN.weeks[-1].workouts]
+    asked = request(10, originalRemainingWeeks=[{"weekNumber": 18, "workouts": workouts}])
+    saturday = datetime.combine(MONDAY + timedelta(weeks=9, days=5), time(9), UTC)
+
+    skeleton = build_skeleton(goal_of(asked, saturday))
+
+    assert [{day.date for day in week.days} for week in skeleton.weeks] == [
+        {run.date for run in runs_of(week)} for week in PLAN.weeks[10:]
+    ]
 
 
 def test_a_race_that_is_over_cannot_be_adapted_for():

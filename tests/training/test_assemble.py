@@ -145,7 +145,7 @@ def test_words_with_figures_give_way_to_the_catalogs():
 @pytest.mark.parametrize(
     ("km", "words", "kept"),
     [
-        (12, "Twelve kilometres, unhurried.", True),
+        (12, "Twenty kilometres, unhurried.", False),
         (13, "Thirteen kilometres, unhurried.", False),
         (13, "今日は十三キロ。", False),
         (13, "Unhurried all the way.", True),

@@ -17,6 +17,8 @@ CASES = {
     "preparation_hours": {"raceType": "ultra", "raceDistanceKm": 100, "avgPace": 5},
     "days_no_rest": {"trainingDaysPerWeek": 7},
     "days_unused": {"raceType": "5k", "trainingDaysPerWeek": 5, "currentWeeklyVolumeKm": 10},
+    "days_adjacent": {"raceType": "10k", "trainingDaysPerWeek": 2, "preferredDays": [1, 7]},
+    "volume_assumed": {"fitnessLevel": "beginner", "currentWeeklyVolumeKm": 0},
     "result_old": {"recentRace": TEN_K | {"date": "2026-06-01"}},
     "result_short": {"raceType": "marathon", "recentRace": TEN_K | {"date": "2026-12-01"}},
     "injury": {"injury": "sore knee"},

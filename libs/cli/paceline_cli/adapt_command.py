@@ -87,6 +87,7 @@ def adapt(
         kept = client.request_of(result)
         goal = plan_goal.changed_goal(
             kept or plan_goal.derived_goal(result.plan),
+            today,
             race=race,
             distance=distance,
             time=time,
@@ -117,5 +118,3 @@ def adapt(
         with reporter:
             saved = client.adapt(result, request, on_event=reporter, patience=timeout)
     print_result(saved.result, as_json=as_json, details=details, footer=f"Saved to {saved.path}")
-    if caution := adapt_options.caution(saved.result, request):
-        say(caution)

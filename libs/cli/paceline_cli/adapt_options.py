@@ -17,9 +17,6 @@ from paceline_cli.run_log import read_log
 from paceline_cli.terminal import EXIT_USAGE, fail, say
 from paceline_training.plan import Plan
 
-# The first hard rule's step up from one week to the next.
-_SAFE_STEP, _SAFE_STEP_KM = 0.2, 5
-
 
 def current_week(plan: Plan, start: date, today: date, given: int | None) -> int:
     last, race_day = len(plan.weeks), date_of(race_of(plan))
@@ -95,23 +92,6 @@ def adapt_request(
         raise errors.UnfitPlan(
             f"The plan cannot be adapted ({first['loc'][-1]}: {first['msg']})"
         ) from None
-
-
-def caution(result: PlanResult, request: AdaptRequest) -> str | None:
-    """The week under way is never adapted, which after a break leaves it too big."""
-    current, plan = request.current_week_number, result.plan
-    if not request.completed_weeks:
-        return None
-    last = request.completed_weeks[-1].as_run()
-    this, coming = (week.weekly_volume or 0 for week in plan.weeks[current - 1 : current + 1])
-    if last.missed or (
-        last.km < 0.8 * last.planned_km and this > coming + max(_SAFE_STEP * coming, _SAFE_STEP_KM)
-    ):
-        return (
-            f"Week {current} is under way and stays as first planned, for a runner who had kept "
-            f"up. Run it easy, and no more than week {current + 1}."
-        )
-    return None
 
 
 def _stated_km(plan: Plan, current: int, missed: list[str], ran: list[str]) -> dict[int, float]:

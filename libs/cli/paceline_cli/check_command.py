@@ -1,11 +1,16 @@
 """`paceline check`: a saved plan against the hard rules."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from paceline import CompletedWeek
+    from paceline_training.check import Runner
 
 _OPTION_OF_FACT = {
     "weekly_km": "--volume",
@@ -48,6 +53,7 @@ def check(
 
     Most rules need only the plan. The options tell what a plan does not say about its runner.
     """
+    from paceline import AdaptedResult
     from paceline_cli import spelling
     from paceline_cli.dates import read_date
     from paceline_cli.goal_options import read_optional
@@ -66,7 +72,12 @@ def check(
         weekdays=read_optional("--on", spelling.weekdays, on),
         max_minutes=read_optional("--max-minutes", spelling.minutes_by_day, max_minutes),
     )
-    plan = read_result(file).plan
+    result = read_result(file)
+    plan = result.plan
+    if isinstance(result, AdaptedResult) and (current := result.current_week_number):
+        print(f"An adapted plan: checked from week {current + 1}, against what was run.")
+        plan = plan.model_copy(update={"weeks": plan.weeks[current:] or plan.weeks})
+        runner = _after(result.completed_weeks, runner)
     try:
         violations = check_plan(plan, runner)
     except Uncheckable as error:
@@ -82,3 +93,16 @@ def check(
         print(f"Not checked without {_OPTION_OF_FACT[fact]}: {what}.")
     if violations:
         raise typer.Exit(EXIT_FAILED)
+
+
+def _after(completed: "list[CompletedWeek]", runner: "Runner") -> "Runner":
+    """The runner as the weeks before an adaptation left them."""
+    weeks = [week for each in completed if not (week := each.as_run()).missed]
+    longest = [max(run.km for run in week.runs) for week in weeks]
+    return replace(
+        runner,
+        weekly_km=max((week.km for week in weeks[-4:]), default=runner.weekly_km),
+        longest_run_km=max(longest[-4:], default=runner.longest_run_km),
+        longest_done_km=max(longest, default=None),
+        new_runner=False,
+    )

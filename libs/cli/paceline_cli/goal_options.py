@@ -1,5 +1,6 @@
 """From the options of `paceline plan` to a plan request."""
 
+import re
 from collections.abc import Callable, Mapping
 from datetime import date, timedelta
 from functools import partial
@@ -69,6 +70,7 @@ def build_request(
     if ultra_km and race_type != "ultra":
         raise bad_option("--distance", "it goes with --race ultra only")
     race_km = ultra_km or spelling.RACE_KM[race_type]
+    not_running = re.fullmatch(r"0+([.,]0*)?\s*[a-z/ ]*|none", (volume or "").strip().casefold())
     fields = {
         "race_type": race_type,
         "target_date": race_day,
@@ -77,7 +79,10 @@ def build_request(
         "language": _read("--language", spelling.language, language),
         "training_days_per_week": runs,
         "preferred_days": weekdays,
-        "current_weekly_volume_km": read_optional("--volume", spelling.weekly_km, volume),
+        "current_weekly_volume_km": read_optional(
+            "--volume", spelling.weekly_km, None if not_running else volume
+        ),
+        "new_runner": True if not_running else None,
         "avg_pace": read_optional("--pace", spelling.pace, pace),
         "target_time_seconds": read_optional(
             "--time", partial(spelling.finish_time, km=race_km), time

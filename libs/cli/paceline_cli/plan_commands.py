@@ -42,7 +42,8 @@ def plan(
         ),
     ] = None,
     volume: Annotated[
-        str | None, typer.Option(metavar="KM", help="What you run in a week now: 30 or 20mi.")
+        str | None,
+        typer.Option(metavar="KM", help="Your week now: 30, 20mi, or 0 if you do not run."),
     ] = None,
     pace: Annotated[
         str | None,

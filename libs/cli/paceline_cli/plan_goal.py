@@ -1,6 +1,7 @@
 """The goal of a saved plan: read back from the plan if need be, and changed by options."""
 
 from collections.abc import Callable
+from datetime import date
 from functools import partial
 
 from pydantic import ValidationError
@@ -63,7 +64,7 @@ def _language(plan: Plan) -> str:
     return next((code for code, texts in TEXTS.items() if notes in texts.values()), "en")
 
 
-def changed_goal(goal: PlanRequest, **typed: str | None) -> PlanRequest:
+def changed_goal(goal: PlanRequest, today: date, **typed: str | None) -> PlanRequest:
     """Lay options over a goal. `none` takes away what a goal can do without."""
     fields = goal.model_dump()
     race = read_optional("--race", spelling.race, typed.get("race")) or goal.race_type
@@ -86,7 +87,7 @@ def changed_goal(goal: PlanRequest, **typed: str | None) -> PlanRequest:
         "units": ("units", spelling.units),
         "time": ("target_time_seconds", _or_none(partial(spelling.finish_time, km=race_km))),
         "pace": ("avg_pace", _or_none(spelling.pace)),
-        "recent": ("recent_race", _or_none(recent_race)),
+        "recent": ("recent_race", _or_none(lambda text: {**recent_race(text), "date": today})),
         "long_run": ("long_run_day", _or_none(spelling.one_weekday)),
         "max_minutes": ("max_minutes_by_day", _or_none(spelling.minutes_by_day)),
         "injury": ("injury", _or_none(str.strip)),

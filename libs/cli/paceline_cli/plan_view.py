@@ -86,7 +86,7 @@ def author(model_used: str) -> str:
 def _verdict(result: PlanResult) -> Iterator[str]:
     if isinstance(result, AdaptedResult):
         adaptation = result.adaptation
-        reach = "within reach" if adaptation.goal_achievable else "OUT OF REACH"
+        reach = "achievable" if adaptation.goal_achievable else "OUT OF REACH"
         yield f"Verdict: the goal is {reach}. Confidence in it is {adaptation.confidence_level}."
         yield adaptation.assessment
         yield f"Adapted from week {result.current_week_number + 1}. {adaptation.adjustments}"

@@ -113,7 +113,7 @@ def weekly_km(text: str) -> float:
     km = float(found[1]) * (KM_PER_MILE if found[2] else 1)
     # The server would ignore such a figure without a word.
     if not 0 < km <= 250:
-        raise ValueError("it must be over 0 and at most 250 km; leave it out if you do not run yet")
+        raise ValueError("it must be over 0 and at most 250 km")
     return round(km, 2)
 
 

@@ -118,6 +118,13 @@ class AdaptRequest(GoalRequest):
         return None
 
     @property
+    def race_week_runs(self) -> int:
+        """Those of the old plan, without the race."""
+        last = self.current_week_number + self.remaining_weeks_count
+        weeks = (week for week in self.original_remaining_weeks if week.week_number == last)
+        return max((len(week.workouts) - 1 for week in weeks if week.workouts), default=0)
+
+    @property
     def had_run_walk(self) -> bool:
         """The wire format has no type for it, but it has no pace and is little above a walk."""
         planned = [each.planned for week in self.completed_weeks for each in week.workouts] + [

@@ -3,7 +3,14 @@
 from typing import Annotated, Literal, Self
 from uuid import UUID
 
-from pydantic import Field, StringConstraints, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    Field,
+    StrictBool,
+    StringConstraints,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from paceline_contracts.wire import ANY_SPELLING, Int, Moment, Number, Wire
 from paceline_training.coaching.fields import unit
@@ -70,6 +77,9 @@ class GoalRequest(Wire):
     )
     race_distance_km: Number | None = unit(
         "Counts for an ultra only: every other race has its distance in its name."
+    )
+    new_runner: StrictBool | None = unit(
+        "True for someone who does not run yet. It overrules the level, volume and longest run."
     )
     units: Annotated[Units, ANY_SPELLING] | None = None
 

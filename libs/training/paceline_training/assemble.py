@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from hashlib import sha256
 
-from paceline_training.answer import WeekDraft
+from paceline_training.answer import Kind, WeekDraft
 from paceline_training.catalog import Catalog, catalog_for
 from paceline_training.cautions import longest_run_km, warnings_for
 from paceline_training.fitting import Session, fit_sessions
-from paceline_training.goal import Goal
+from paceline_training.goal import Goal, RaceType
 from paceline_training.ledger import Ledger
 from paceline_training.paces import believable_target, clock, paces_of
 from paceline_training.phases import COMEBACK_WEEKS, Phase
-from paceline_training.placing import place_sessions
+from paceline_training.placing import place_sessions, recast
 from paceline_training.plan import Plan, Schedule, Week, Workout
 from paceline_training.prospects import Prospect, prospect_of
 from paceline_training.race_day import check_race, race_name, race_workout
@@ -87,6 +87,12 @@ def _repaired(
     if missing := [week.number for week in skeleton.weeks if week.number not in drafted]:
         raise ValueError(f"No draft for weeks {missing}.")
 
+    if goal.race_type is RaceType.ULTRA:
+        # Its race pace is an easy one, and repeats of that with recovery jogs are no session.
+        drafted = {
+            number: tuple(recast(s, Kind.PROGRESSION) if s.kind is Kind.GOAL else s for s in week)
+            for number, week in drafted.items()
+        }
     placed = [place_sessions(week, drafted[week.number]) for week in skeleton.weeks]
     ledger = Ledger(goal, skeleton)
     before: list[tuple[str, int]] = []

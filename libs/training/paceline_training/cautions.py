@@ -36,7 +36,7 @@ def warnings_for(
 ) -> tuple[PlanWarning, ...]:
     found = (
         *_about_the_goal(goal, paces, prospect),
-        *_about_the_start(goal, catalog),
+        *_about_the_start(goal, skeleton, catalog),
         *_about_preparation(goal, weeks, catalog),
         *_about_days(goal, skeleton),
         *_about_inputs(goal, paces, catalog),
@@ -50,8 +50,9 @@ def warnings_for(
 def longest_run_km(goal: Goal, weeks: Sequence[Week]) -> float:
     """The plan's longest; in an adapted plan, one that was already run counts too."""
     planned = max((run.target_distance or 0 for week in weeks for run in _runs(week)), default=0)
-    already_run = goal.longest_run_km if goal.week_numbers.start > 1 else None
-    return max(planned / 1000, already_run or 0)
+    if goal.restart is None or goal.restart.first_week == 1:
+        return planned / 1000
+    return max(planned / 1000, goal.longest_run_km or 0, goal.restart.longest_done_km)
 
 
 def _about_the_goal(goal: Goal, paces: Paces, prospect: Prospect) -> _Found:
@@ -60,7 +61,7 @@ def _about_the_goal(goal: Goal, paces: Paces, prospect: Prospect) -> _Found:
         yield f"goal_{prospect}", {name: clock(seconds) for name, seconds in times.items()}
 
 
-def _about_the_start(goal: Goal, catalog: Catalog) -> _Found:
+def _about_the_start(goal: Goal, skeleton: Skeleton, catalog: Catalog) -> _Found:
     if goal.restart:
         return
     fewest = (_FEWEST_WEEKS_WHEN_NEW if goal.new_runner else _FEWEST_WEEKS).get(goal.race_type)
@@ -73,6 +74,8 @@ def _about_the_start(goal: Goal, catalog: Catalog) -> _Found:
     lowest = _LOWEST_BASE_KM.get(goal.race_type, 0)
     if goal.current_weekly_km and goal.current_weekly_km < lowest:
         yield "base_low", _shortfall(goal.current_weekly_km, lowest, catalog)
+    if goal.level is Level.BEGINNER and not goal.current_weekly_km and not goal.new_runner:
+        yield "volume_assumed", {"distance": catalog.distance(1000 * skeleton.weeks[0].training_km)}
 
 
 def _about_preparation(goal: Goal, weeks: Sequence[Week], catalog: Catalog) -> _Found:
@@ -92,7 +95,10 @@ def _about_preparation(goal: Goal, weeks: Sequence[Week], catalog: Catalog) -> _
 
 
 def _about_days(goal: Goal, skeleton: Skeleton) -> _Found:
-    days = len(routine_of(goal).weekdays)
+    routine = routine_of(goal)
+    days = len(routine.weekdays)
+    if days > 1 and not routine.quality_days and not goal.new_runner:
+        yield "days_adjacent", {"days": days}
     if days < _FEWEST_DAYS and race_of(goal).endurance:
         yield "days_few", {"days": days, "advised": _FEWEST_DAYS}
     runs = [len(week.days) for week in skeleton.weeks if week.loading]

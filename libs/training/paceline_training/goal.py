@@ -15,6 +15,13 @@ MAX_KM = 250
 FASTEST_PACE = 2.5
 SLOWEST_PACE = 15
 
+# What people put in a form's box when nothing hurts.
+_NO_INJURY = frozenset({
+    "", "no", "none", "nothing", "nope", "n/a", "na", "no injury", "no injuries", "non", "aucune",
+    "aucun", "rien", "ninguna", "nada", "nein", "keine", "nessuno", "nessuna", "niente", "não",
+    "nenhuma", "nee", "geen", "なし", "特になし", "无", "没有", "없음", "لا", "لا يوجد",
+})  # fmt: skip
+
 Weekday = Annotated[int, Field(ge=1, le=7)]
 """1 is Sunday and 7 is Saturday, as on the wire."""
 
@@ -67,6 +74,8 @@ class Restart(Value):
     weeks_trained: int
     """The weeks that were run, less those that a break has undone."""
     new_runner: bool
+    longest_done_km: float = 0
+    """The longest run of the last weeks. It prepares for the race even after a short break."""
 
 
 class Goal(Value):
@@ -94,6 +103,7 @@ class Goal(Value):
     max_minutes: dict[Weekday, int] = Field(default_factory=dict)
     ultra_km: float | None = None
     units: Units = Units.KM
+    not_running_yet: bool = False
     restart: Restart | None = None
     """Set when the plan is the adapted rest of an earlier one."""
 
@@ -114,6 +124,8 @@ class Goal(Value):
     def new_runner(self) -> bool:
         if self.restart:
             return self.restart.new_runner
+        if self.not_running_yet:
+            return True
         if self.level is not Level.BEGINNER or self.recent_race or (self.longest_run_km or 0) >= 5:
             return False
         if self.current_weekly_km is not None:
@@ -129,4 +141,7 @@ class Goal(Value):
     @field_validator("injury", mode="before")
     @classmethod
     def _storable_injury(cls, injury: object) -> object:
-        return (storable(injury) or None) if isinstance(injury, str) else injury
+        if not isinstance(injury, str):
+            return injury
+        unhurt = injury.casefold().strip(" .。!-/–") in _NO_INJURY
+        return None if unhurt else storable(injury) or None

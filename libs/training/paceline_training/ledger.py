@@ -29,9 +29,10 @@ class Ledger:
         self._longest = [max(runs, default=0) for runs in self._runs]
         self._loading = [index for index, week in enumerate(skeleton.weeks) if week.loading]
         self._floor = min(metres_of(self._race.long_run_floor_km), max(self._longest))
-        # A new plan leans on nothing before its first week, so that it can be checked alone.
-        self._total_before = metres_of(goal.current_weekly_km or 0) if goal.restart else 0
-        self._longest_before = metres_of(goal.longest_run_km or 0) if goal.restart else 0
+        # A whole plan leans on nothing before its first week, so that it can be checked alone.
+        resumes = goal.week_numbers.start > 1
+        self._total_before = metres_of(goal.current_weekly_km or 0) if resumes else 0
+        self._longest_before = metres_of(goal.longest_run_km or 0) if resumes else 0
 
     def allows(self, index: int, runs: Sequence[int]) -> bool:
         """`runs` has the metres for each of the week's days: 0 for cross-training."""

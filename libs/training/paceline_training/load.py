@@ -22,6 +22,8 @@ LOWEST_LONGEST_RUN_KM = 3
 
 _LIGHTER_SHARE = 0.8
 _START_SHARE = 0.6
+_NEW_RUNNER_KM = 12
+_ROOM_TO_GROW_FROM_WEEKS = 5
 _PEAK_SHARE_BY_DAYS = {1: 0.4, 2: 0.65, 3: 0.85}
 _DRAINING_LONG_RUN_KM = 24
 _MOST_RUN_WALKS = 4
@@ -54,6 +56,9 @@ def aimed_loads(frames: Sequence[Frame]) -> list[Load]:
     # With under three days, it would only move the distance to the other run.
     steps_back = top >= _DRAINING_LONG_RUN_KM and min(peak_weeks, len(frame.routine.weekdays)) >= 3
     steps = max(lighter.count(False) - 1 - steps_back, 1)
+    if frame.goal.longest_run_km is None and steps >= _ROOM_TO_GROW_FROM_WEEKS:
+        # A runner whose volume is already at its peak would have the same week throughout.
+        first = min(first, lighter_km(top))
 
     loads: list[Load] = []
     longest = 0.0
@@ -138,7 +143,7 @@ def _start_and_peak(frame: Frame) -> tuple[float, float]:
     if days in _PEAK_SHARE_BY_DAYS:
         carried = race.long_run_km[goal.level] * (1 + 0.7 * (days - 1))
         peak = nearest(min(peak * _PEAK_SHARE_BY_DAYS[days], carried), 1)
-    usual_start = _START_SHARE * peak
+    usual_start = min(_START_SHARE * peak, _NEW_RUNNER_KM if goal.new_runner else math.inf)
     peak = max(peak, math.ceil(race.long_run_floor_km / LIMIT_SHARE[days]))
     # Whatever the runner does today, no run of the plan may pass the long run's limit.
     capacity = days * _long_run_limit(frame)

@@ -22,7 +22,7 @@ _BUILD: dict[RaceType, _Rotation] = {
     RaceType.TEN_K: ((_INTERVALS, _PROGRESSION), (_TEMPO, _SPEED), (_GOAL, _HILLS)),
     RaceType.HALF_MARATHON: ((_TEMPO, _HILLS), (_INTERVALS, _LONG_FAST), (_GOAL, _FARTLEK)),
     RaceType.MARATHON: ((_TEMPO, _HILLS), (_GOAL, _FARTLEK), (_INTERVALS, _LONG_FAST)),
-    RaceType.ULTRA: ((_HILLS, _PROGRESSION), (_TEMPO,), (_FARTLEK, _GOAL)),
+    RaceType.ULTRA: ((_HILLS, _PROGRESSION), (_TEMPO,), (_FARTLEK, _PROGRESSION)),
 }
 _PEAK: dict[RaceType, _Rotation] = {
     RaceType.FIVE_K: ((_GOAL, _SPEED), (_INTERVALS, _TEMPO)),

@@ -1,10 +1,12 @@
 """How many weeks a plan has, and which days they cover."""
 
+from collections.abc import Collection
 from datetime import UTC, date, datetime, timedelta
 from typing import Literal
 
 from paceline_training.goal import MAX_WEEKS, MIN_WEEKS
 from paceline_training.values import Value
+from paceline_training.weekdays import weekday_of
 
 _WEEK = timedelta(weeks=1)
 
@@ -64,17 +66,23 @@ def adapted_span(
     *,
     current_week: int,
     remaining_weeks: int,
+    weekdays: Collection[int] = (),
+    race_week_runs: int = 0,
 ) -> Span:
     """The whole plan's span, from the app's count of its weeks. The count and the race are fixed.
 
-    Without a start, the week under way is taken to begin today. That puts the race as early in
-    its week as it can be, so that a wrong guess makes the taper longer, never shorter.
+    Without a start, the race is put as early in its week as it can be: given that today is in
+    the week under way, and that the old race week had so many runs on these weekdays. A wrong
+    guess then makes the taper longer, never shorter.
     """
     race_date, weeks = _local_day(target), current_week + remaining_weeks
     if race_date < now.date():
         raise ImpossibleDates("targetDate", "targetDate must not be in the past.")
     if start is None:
         days_before_race = min(max((race_date - now.date()).days - 7 * remaining_weeks, 0), 6)
+        run_days = [n for n in range(1, 7) if weekday_of(race_date - timedelta(n)) in weekdays]
+        if 0 < race_week_runs <= len(run_days):
+            days_before_race = max(days_before_race, run_days[race_week_runs - 1])
     elif _local_day(start) > race_date:
         raise ImpossibleDates("startDate", "startDate must be before targetDate.")
     else:

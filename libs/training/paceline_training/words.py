@@ -2,6 +2,7 @@
 
 import re
 
+from paceline_training.answer import REPEATED_KINDS
 from paceline_training.fitting import Session
 from paceline_training.segments import length
 from paceline_training.shares import metres_of
@@ -16,6 +17,15 @@ _UNIT = re.compile(
     r"|キロ|メートル|時間|[一二三四五六七八九十]分|公里|千米|小时|分钟|킬로|미터|시간|분간|كيلو|متر|دقيق|دقائق|ساع",
     re.IGNORECASE,
 )
+# A coach is never told the days, so one that it names is a guess.
+_WEEKDAY = re.compile(
+    r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|weekend|(?:lun|mar|mercre|jeu|vendre|same)di\b"
+    r"|dimanche|lunes|martes|miércoles|jueves|viernes|s[aá]ba[dt]o|domingo|domenica|\w+edì|\w+erdì"
+    r"|\w+-feira|(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch"
+    r"|(?:maan|dins|woens|donder|vrij|zater|zon)dag)"
+    r"|曜|星期|周[一二三四五六日末]|요일|الاثنين|الثلاثاء|الأربعاء|الخميس|الجمعة|السبت|الأحد",
+    re.IGNORECASE,
+)
 
 
 def own_words(session: Session) -> tuple[str, str]:
@@ -26,7 +36,7 @@ def own_words(session: Session) -> tuple[str, str]:
         return "", ""
 
     def usable(words: str) -> str:
-        has_figure = any(map(str.isdigit, words)) or (change and _UNIT.search(words))
+        has_figure = any(map(str.isdigit, words)) or _UNIT.search(words) or _WEEKDAY.search(words)
         return words if any(map(str.isalpha, words)) and not has_figure else ""
 
     return usable(draft.name), usable(draft.description)
@@ -35,7 +45,8 @@ def own_words(session: Session) -> tuple[str, str]:
 def _work_as_drafted(session: Session) -> bool:
     draft = session.draft
     return all(
-        draft.repeats in (None, work.repeats)
+        (draft.metres or draft.seconds or draft.kind not in REPEATED_KINDS)
+        and draft.repeats in (None, work.repeats)
         and draft.metres in (None, work.metres)
         and draft.seconds in (None, work.seconds)
         for work in session.work

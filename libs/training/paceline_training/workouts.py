@@ -28,6 +28,8 @@ _WIRE = {
 }
 _BY_FEEL = frozenset({"uphill", "jog_down", "surge", "stride", "jog", "cross"})
 """Cues for which a pace would be a false precision."""
+_WITHOUT_WALK_BREAKS = 2
+"""The turn of the one run/walk wording that does not speak of them."""
 
 
 def workout_type(kind: Kind) -> WorkoutType:
@@ -42,8 +44,10 @@ def type_on_the_wire(session: Session) -> WorkoutType:
 def write_workout(session: Session, paces: Paces, catalog: Catalog, *, turn: int) -> Workout:
     """`turn` picks among the catalog's wordings, where the session's own cannot be used."""
     kind, segments = session.draft.kind, session.segments
-    name, description = catalog.session(kind, turn)
     own_name, own_description = own_words(session)
+    if kind is Kind.RUN_WALK and all(each.type is not StepType.RECOVERY for each in segments):
+        turn, own_description = _WITHOUT_WALK_BREAKS, ""
+    name, description = catalog.session(kind, turn)
     # Run/walk and time on feet go by the clock and by feel.
     by_feel = kind is Kind.RUN_WALK or (segments[0].timed and len(segments) == 1)
     steps = tuple(_step(segment, None if by_feel else paces, catalog) for segment in segments)
@@ -64,9 +68,10 @@ def write_workout(session: Session, paces: Paces, catalog: Catalog, *, turn: int
 
 def _step(segment: Segment, paces: Paces | None, catalog: Catalog) -> Step:
     # A step carries both measures so that both add up; its words say which one to follow.
-    amount = (
-        catalog.duration(segment.seconds) if segment.timed else catalog.distance(segment.metres)
-    )
+    if segment.timed:
+        amount = catalog.duration(segment.seconds)
+    else:
+        amount = catalog.distance(segment.metres, repeat=segment.type is StepType.INTERVAL)
     return Step(
         type=segment.type,
         description=catalog.text(f"step.{segment.cue}", amount=amount),

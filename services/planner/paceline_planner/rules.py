@@ -10,7 +10,7 @@ from uuid import UUID
 from paceline_contracts.adaptation import AdaptRequest
 from paceline_contracts.errors import refused
 from paceline_contracts.plans import GoalRequest, PlanRequest
-from paceline_training.goal import Goal, RaceResult, RaceType, Units
+from paceline_training.goal import Goal, Level, RaceResult, RaceType, Units
 from paceline_training.prompt import PROMPT_VERSION
 from paceline_training.restart import restarted
 from paceline_training.skeleton import Skeleton
@@ -23,6 +23,11 @@ JOB_LIFETIME = timedelta(days=30)
 SYNCHRONOUS_JOB_MARGIN = timedelta(minutes=2)
 # How long a stopped generation keeps its weeks for a job that asks again.
 OPEN_AFTER_STOPPING = timedelta(hours=1)
+_NO_RUNNING_YET = {
+    "fitness_level": Level.BEGINNER,
+    "current_weekly_volume_km": None,
+    "longest_recent_run_km": None,
+}
 
 
 def goal_of(request: PlanRequest | AdaptRequest, now: datetime) -> Goal:
@@ -43,6 +48,8 @@ def _adapted_goal(request: AdaptRequest, now: datetime) -> Goal:
         now,
         current_week=request.current_week_number,
         remaining_weeks=request.remaining_weeks_count,
+        weekdays=request.preferred_days or (),
+        race_week_runs=request.race_week_runs,
     )
     return restarted(
         _goal(request, span),
@@ -54,6 +61,8 @@ def _adapted_goal(request: AdaptRequest, now: datetime) -> Goal:
 
 
 def _goal(request: GoalRequest, span: Span) -> Goal:
+    if request.new_runner:
+        request = request.model_copy(update=_NO_RUNNING_YET)
     days, result = request.preferred_days, request.recent_race
     return Goal(
         race_type=request.race_type,
@@ -80,6 +89,7 @@ def _goal(request: GoalRequest, span: Span) -> Goal:
         max_minutes=request.max_minutes_by_day or {},
         ultra_km=request.race_distance_km if request.race_type is RaceType.ULTRA else None,
         units=request.units or Units.KM,
+        not_running_yet=bool(request.new_runner),
     )
 
 

@@ -41,10 +41,10 @@ class Catalog:
     def race(self, race_type: RaceType) -> str:
         return self.texts[f"race.{race_type}"]
 
-    def distance(self, metres: float) -> str:
+    def distance(self, metres: float, *, repeat: bool = False) -> str:
         # Those who count in miles still run their repeats in metres.
         in_miles = self.units is Units.MILES
-        if metres < (1500 if in_miles else 1000):
+        if metres < ((2001 if repeat else 400) if in_miles else 1000):
             return self.text("unit.m", n=round(metres))
         amount = metres / (METRES_PER_MILE if in_miles else 1000)
         return self.text(f"unit.{self.units}", n=self.number(amount))

@@ -87,7 +87,8 @@ def _long_runs(reading: Reading) -> Iterator[Violation]:
 
     longest = max(week.longest_km for week in reading.weeks)
     if reading.plan.weeks[0].week_number > 1:
-        longest = max(longest, reading.runner.longest_run_km or 0)
+        runner = reading.runner
+        longest = max(longest, runner.longest_run_km or 0, runner.longest_done_km or 0)
     warned = any(warning.code == "preparation_long_run" for warning in reading.plan.warnings)
     if longest < rule.floor_km and not warned:
         message = f"the longest run is {longest:.1f} km, under {rule.floor_km}, with no warning"

@@ -37,6 +37,8 @@ class Runner:
 
     weekly_km: float | None = None
     longest_run_km: float | None = None
+    longest_done_km: float | None = None
+    """In an adapted plan's earlier weeks, if a break has since lowered `longest_run_km`."""
     beginner: bool | None = None
     new_runner: bool | None = None
     start_date: date | None = None

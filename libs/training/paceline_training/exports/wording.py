@@ -13,15 +13,16 @@ from paceline_training.plan import Step, Workout, WorkoutType
 
 _MAX_LABEL = 200
 _MAX_PROSE = 1000
-_KIND_OF_TYPE = {
-    WorkoutType.EASY_RUN: "easy",
-    WorkoutType.TEMPO: "tempo",
-    WorkoutType.INTERVALS: "intervals",
-    WorkoutType.LONG_RUN: "long",
-    WorkoutType.RECOVERY: "recovery",
-    WorkoutType.HILL_REPEATS: "hills",
-    WorkoutType.FARTLEK: "fartlek",
-    WorkoutType.CROSS_TRAINING: "cross",
+_KEY_OF_TYPE = {
+    WorkoutType.EASY_RUN: "easy.name",
+    # The type also stands for progression and race-pace runs.
+    WorkoutType.TEMPO: "export.tempo",
+    WorkoutType.INTERVALS: "intervals.name",
+    WorkoutType.LONG_RUN: "long.name",
+    WorkoutType.RECOVERY: "recovery.name",
+    WorkoutType.HILL_REPEATS: "hills.name",
+    WorkoutType.FARTLEK: "fartlek.name",
+    WorkoutType.CROSS_TRAINING: "cross.name",
 }
 
 
@@ -46,7 +47,7 @@ def name_of(workout: Workout, catalog: Catalog) -> str:
 
 
 def type_of(workout: Workout, catalog: Catalog) -> str:
-    return catalog.text("export.race" if workout.is_race else f"{_KIND_OF_TYPE[workout.type]}.name")
+    return catalog.text("export.race" if workout.is_race else _KEY_OF_TYPE[workout.type])
 
 
 def weekday_name(day: date | None, catalog: Catalog) -> str:

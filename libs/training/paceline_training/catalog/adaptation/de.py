@@ -29,4 +29,12 @@ TEXTS = {
         "Es bleibt nur das Tapering, abgestimmt auf das, was du wirklich gelaufen bist. Der "
         "Renntermin bleibt."
     ),
+    "adjustments.level": (
+        "Der Plan beginnt neu mit {first} pro Woche und steigt nicht weiter, mit einem längsten "
+        "Lauf von {longest}. Verpasste Läufe werden nicht nachgeholt, der Renntermin bleibt."
+    ),
+    "adjustments.this_week": (
+        "Die Einheiten dieser Woche wurden vor dem Rückschlag geplant: Lauf nur locker und "
+        "insgesamt höchstens {first}."
+    ),
 }

@@ -24,4 +24,12 @@ TEXTS = {
     "adjustments.taper": (
         "Only the taper is left, sized to what you have really run. The race date is unchanged."
     ),
+    "adjustments.level": (
+        "The plan restarts at {first} a week and rises no further, with a longest run of "
+        "{longest}. Missed runs are not made up, and the race date is unchanged."
+    ),
+    "adjustments.this_week": (
+        "This week's sessions were planned before the setback: run only easily, and at most "
+        "{first} in all."
+    ),
 }

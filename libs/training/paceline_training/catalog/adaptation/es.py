@@ -28,4 +28,12 @@ TEXTS = {
         "Solo queda la puesta a punto, ajustada a lo que has corrido de verdad. La fecha de la "
         "carrera no cambia."
     ),
+    "adjustments.level": (
+        "El plan se reanuda con {first} por semana y ya no sube, con una tirada máxima de "
+        "{longest}. Las salidas perdidas no se recuperan y la fecha de la carrera no cambia."
+    ),
+    "adjustments.this_week": (
+        "Las sesiones de esta semana se planificaron antes del contratiempo: corre solo suave, y "
+        "como mucho {first} en total."
+    ),
 }

@@ -30,4 +30,13 @@ TEXTS = {
         "Il ne reste que l'affûtage, ajusté à ce que vous avez réellement couru. La date de la "
         "course ne change pas."
     ),
+    "adjustments.level": (
+        "Le plan repart de {first} par semaine et ne monte plus, avec une plus longue sortie de "
+        "{longest}. Les sorties manquées ne sont pas rattrapées et la date de la course ne "
+        "change pas."
+    ),
+    "adjustments.this_week": (
+        "Les séances de cette semaine datent d'avant le contretemps : courez seulement en "
+        "aisance, et {first} au plus en tout."
+    ),
 }

@@ -27,4 +27,12 @@ TEXTS = {
         "Resta solo lo scarico, adeguato a ciò che hai corso davvero. La data della gara non "
         "cambia."
     ),
+    "adjustments.level": (
+        "Il piano riparte da {first} a settimana e non sale oltre, con un lungo massimo di "
+        "{longest}. Le uscite saltate non si recuperano e la data della gara non cambia."
+    ),
+    "adjustments.this_week": (
+        "Le sedute di questa settimana sono state pianificate prima dell'imprevisto: corri solo "
+        "piano, e al massimo {first} in tutto."
+    ),
 }

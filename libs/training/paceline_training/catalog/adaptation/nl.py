@@ -27,4 +27,13 @@ TEXTS = {
         "Alleen het afbouwen rest nog, afgestemd op wat je echt hebt gelopen. De wedstrijddatum "
         "blijft gelijk."
     ),
+    "adjustments.level": (
+        "Het schema begint opnieuw met {first} per week en groeit niet verder, met een langste "
+        "loop van {longest}. Gemiste trainingen haal je niet in en de wedstrijddatum blijft "
+        "gelijk."
+    ),
+    "adjustments.this_week": (
+        "De trainingen van deze week zijn van vóór de tegenslag: loop alleen rustig, en in "
+        "totaal hooguit {first}."
+    ),
 }

@@ -25,4 +25,12 @@ TEXTS = {
     "adjustments.taper": (
         "Resta apenas o polimento, ajustado ao que você realmente correu. A data da prova não muda."
     ),
+    "adjustments.level": (
+        "O plano recomeça com {first} por semana e não sobe mais, com um treino mais longo de "
+        "{longest}. Os treinos perdidos não são repostos, e a data da prova não muda."
+    ),
+    "adjustments.this_week": (
+        "Os treinos desta semana foram planejados antes do contratempo: corra só leve, e no "
+        "máximo {first} no total."
+    ),
 }

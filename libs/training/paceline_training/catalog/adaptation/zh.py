@@ -17,4 +17,8 @@ TEXTS = {
         "比赛日期不变。"
     ),
     "adjustments.taper": "只剩下减量期，已按你的实际跑量调整。比赛日期不变。",
+    "adjustments.level": (
+        "计划从每周{first}重新开始，不再增加，最长距离{longest}。错过的训练不再补，比赛日期不变。"
+    ),
+    "adjustments.this_week": ("本周的训练是在中断之前安排的：只做轻松跑，总量不超过{first}。"),
 }

@@ -34,4 +34,5 @@ TEXTS = {
     "intensity.moderate": "متوسطة",
     "intensity.hard": "عالية",
     "intensity.very_hard": "عالية جدًا",
+    "export.tempo": "جري إيقاعي",
 }

@@ -34,4 +34,5 @@ TEXTS = {
     "intensity.moderate": "Mittel",
     "intensity.hard": "Hart",
     "intensity.very_hard": "Sehr hart",
+    "export.tempo": "Tempolauf",
 }

@@ -34,4 +34,5 @@ TEXTS = {
     "intensity.moderate": "Moderate",
     "intensity.hard": "Hard",
     "intensity.very_hard": "Very hard",
+    "export.tempo": "Tempo run",
 }

@@ -34,4 +34,5 @@ TEXTS = {
     "intensity.moderate": "Moderada",
     "intensity.hard": "Alta",
     "intensity.very_hard": "Muy alta",
+    "export.tempo": "Carrera tempo",
 }

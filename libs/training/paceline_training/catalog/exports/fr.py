@@ -34,4 +34,5 @@ TEXTS = {
     "intensity.moderate": "Modérée",
     "intensity.hard": "Difficile",
     "intensity.very_hard": "Très difficile",
+    "export.tempo": "Sortie tempo",
 }

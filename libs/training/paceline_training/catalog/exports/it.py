@@ -34,4 +34,5 @@ TEXTS = {
     "intensity.moderate": "Moderata",
     "intensity.hard": "Alta",
     "intensity.very_hard": "Molto alta",
+    "export.tempo": "Corsa a ritmo",
 }

@@ -34,4 +34,5 @@ TEXTS = {
     "intensity.moderate": "中程度",
     "intensity.hard": "きつい",
     "intensity.very_hard": "非常にきつい",
+    "export.tempo": "テンポ走",
 }

@@ -34,4 +34,5 @@ TEXTS = {
     "intensity.moderate": "보통",
     "intensity.hard": "힘듦",
     "intensity.very_hard": "매우 힘듦",
+    "export.tempo": "템포런",
 }

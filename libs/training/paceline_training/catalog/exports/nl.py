@@ -34,4 +34,5 @@ TEXTS = {
     "intensity.moderate": "Matig",
     "intensity.hard": "Zwaar",
     "intensity.very_hard": "Zeer zwaar",
+    "export.tempo": "Tempoloop",
 }

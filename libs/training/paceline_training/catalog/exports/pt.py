@@ -34,4 +34,5 @@ TEXTS = {
     "intensity.moderate": "Moderada",
     "intensity.hard": "Forte",
     "intensity.very_hard": "Muito forte",
+    "export.tempo": "Corrida de ritmo",
 }

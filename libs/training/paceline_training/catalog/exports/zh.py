@@ -34,4 +34,5 @@ TEXTS = {
     "intensity.moderate": "中等",
     "intensity.hard": "高",
     "intensity.very_hard": "很高",
+    "export.tempo": "节奏跑",
 }

@@ -69,4 +69,12 @@ TEXTS = {
         "Du hast eine Verletzung oder Krankheit genannt, daher bleiben die ersten 2 Wochen ohne "
         "harte Läufe. Hole vor dem Start ärztlichen Rat ein und höre bei Schmerzen auf."
     ),
+    "warning.volume_assumed": (
+        "Der Plan setzt voraus, dass du schon etwa {distance} pro Woche läufst. Läufst du "
+        "weniger oder gar nicht, gib das an und fordere ihn neu an."
+    ),
+    "warning.days_adjacent": (
+        "Deine {days} Tage liegen zu dicht für eine harte Einheit neben dem langen Lauf, daher "
+        "sind alle Läufe locker. Lege einen mindestens 2 Tage vom langen Lauf weg."
+    ),
 }

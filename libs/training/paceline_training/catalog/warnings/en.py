@@ -68,4 +68,12 @@ TEXTS = {
         "You mentioned an injury or illness, so the first 2 weeks have no hard running. See a "
         "clinician before you start, and stop if it hurts."
     ),
+    "warning.volume_assumed": (
+        "The plan assumes that you already run about {distance} a week. If you run less, or not "
+        "at all, say so and ask for it again."
+    ),
+    "warning.days_adjacent": (
+        "Your {days} days are too close together for a hard run beside the long one, so all runs "
+        "are easy. Move one at least 2 days from the long run."
+    ),
 }

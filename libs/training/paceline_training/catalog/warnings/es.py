@@ -69,4 +69,12 @@ TEXTS = {
         "Has mencionado una lesión o enfermedad, así que las 2 primeras semanas no tienen "
         "intensidad. Consulta a un profesional sanitario antes de empezar y para si duele."
     ),
+    "warning.volume_assumed": (
+        "El plan supone que ya corres unos {distance} por semana. Si corres menos, o nada, "
+        "indícalo y pídelo de nuevo."
+    ),
+    "warning.days_adjacent": (
+        "Tus {days} días están demasiado juntos para una sesión dura además de la tirada larga, "
+        "así que todo es suave. Separa uno al menos 2 días de la tirada larga."
+    ),
 }

@@ -72,4 +72,12 @@ TEXTS = {
         "intensité. Consultez un professionnel de santé avant de commencer, et arrêtez en cas de "
         "douleur."
     ),
+    "warning.volume_assumed": (
+        "Le plan suppose que vous courez déjà environ {distance} par semaine. Si vous courez "
+        "moins, ou pas du tout, indiquez-le et redemandez-le."
+    ),
+    "warning.days_adjacent": (
+        "Vos {days} jours sont trop rapprochés pour une séance dure en plus de la sortie longue "
+        ": tout se court en aisance. Placez-en un à 2 jours au moins de la sortie longue."
+    ),
 }

@@ -70,4 +70,12 @@ TEXTS = {
         "Hai segnalato un infortunio o una malattia, quindi le prime 2 settimane sono senza "
         "intensità. Consulta un medico prima di iniziare e fermati se senti dolore."
     ),
+    "warning.volume_assumed": (
+        "Il piano presume che tu corra già circa {distance} a settimana. Se corri meno, o per "
+        "niente, indicalo e richiedilo di nuovo."
+    ),
+    "warning.days_adjacent": (
+        "I tuoi {days} giorni sono troppo vicini per una seduta dura oltre al lungo, quindi "
+        "tutte le corse sono facili. Spostane uno ad almeno 2 giorni dal lungo."
+    ),
 }

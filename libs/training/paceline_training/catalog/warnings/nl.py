@@ -69,4 +69,12 @@ TEXTS = {
         "Je noemde een blessure of ziekte, dus de eerste 2 weken bevatten geen zware training. "
         "Raadpleeg een arts voordat je begint en stop bij pijn."
     ),
+    "warning.volume_assumed": (
+        "Het schema gaat ervan uit dat je al ongeveer {distance} per week loopt. Loop je minder "
+        "of helemaal niet, geef dat dan op en vraag het opnieuw aan."
+    ),
+    "warning.days_adjacent": (
+        "Je {days} dagen liggen te dicht bij elkaar voor een zware training naast de lange "
+        "duurloop, dus alles is rustig. Zet er één minstens 2 dagen van de lange duurloop."
+    ),
 }

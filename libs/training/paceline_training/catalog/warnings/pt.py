@@ -69,4 +69,12 @@ TEXTS = {
         "Você mencionou uma lesão ou doença, então as 2 primeiras semanas não têm treino forte. "
         "Consulte um profissional de saúde antes de começar e pare se doer."
     ),
+    "warning.volume_assumed": (
+        "O plano supõe que você já corre cerca de {distance} por semana. Se corre menos, ou "
+        "nada, informe isso e peça o plano de novo."
+    ),
+    "warning.days_adjacent": (
+        "Seus {days} dias são próximos demais para um treino forte além do longo, então todos "
+        "são leves. Afaste um deles pelo menos 2 dias do treino longo."
+    ),
 }
