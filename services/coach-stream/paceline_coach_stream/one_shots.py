@@ -1,6 +1,7 @@
 """The routes that answer in one piece. Each returns its body as JSON."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from datetime import UTC, datetime
 
@@ -73,16 +74,19 @@ async def _answer(
     seconds = seconds or work.replica.settings.call_seconds(patience.call_seconds)
     ask = asking(datetime.now(UTC))
     spent: set[Cause] = set()
+    deadline = time.monotonic() + patience.in_all(seconds)
     while True:
         try:
             answer = await work.ask(ask, lambda text, _tools: read(text), seconds=seconds)
         except (ProviderError, BadAnswer) as error:
             retry = retries.retry_after(error, patience, spent)
-            if retry is None:
+            left = deadline - time.monotonic() - retry.wait_seconds if retry else 0
+            if retry is None or left <= 0:
                 late = isinstance(error, ProviderError) and error.kind is Failure.TIMEOUT
                 status = patience.timeout_status if late else patience.failure_status
                 raise refused(status, message_for(error)) from None
             spent.add(retry.cause)
+            seconds = min(seconds, left)
             ask = ask.again(retry.reason) if retry.reason else ask
             await asyncio.sleep(retry.wait_seconds)
         else:

@@ -10,6 +10,7 @@ from paceline_training.coaching.ask import BadAnswer
 CUT_SHORT = "It stopped before its end. Write less."
 # A provider that wants more is better answered by a person's own second try.
 LONGEST_WAIT_SECONDS = 10
+_SPARE_SECONDS = 5
 
 
 class Cause(Enum):
@@ -27,6 +28,10 @@ class Patience:
     pause_seconds: float = 0
     failure_status: int = 500
     timeout_status: int = 500
+
+    def in_all(self, call_seconds: float) -> float:
+        """A third call, after one failure of each cause, gets only what the first two left."""
+        return 2 * call_seconds + self.pause_seconds + _SPARE_SECONDS
 
 
 @dataclass(frozen=True)
@@ -47,10 +52,9 @@ HISTORY_CONSOLIDATE = Patience(55, frozenset({Cause.TRANSIENT}), **_HISTORY)
 def retry_after(
     error: ProviderError | BadAnswer, patience: Patience, spent: Collection[Cause]
 ) -> Retry | None:
-    mends_answers = Cause.UNUSABLE in patience.retries_on
     if isinstance(error, BadAnswer):
         retry = Retry(Cause.UNUSABLE, reason=str(error))
-    elif error.kind is Failure.LENGTH or (error.kind is Failure.CUT and mends_answers):
+    elif error.kind is Failure.LENGTH:
         retry = Retry(Cause.UNUSABLE, reason=CUT_SHORT)
     elif error.retryable:
         retry = Retry(Cause.TRANSIENT, max(patience.pause_seconds, error.retry_after or 0))

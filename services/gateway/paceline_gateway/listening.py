@@ -28,8 +28,11 @@ class Listener:
         self._next = 0
         self._heard_at = time.monotonic()
 
-    async def on_message(self, message: Msg) -> None:
+    def heard(self) -> None:
         self._heard_at = time.monotonic()
+
+    async def on_message(self, message: Msg) -> None:
+        self.heard()
         if not message.data:
             with suppress(nats.errors.Error):
                 await message.respond(b"")

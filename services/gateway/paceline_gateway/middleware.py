@@ -6,12 +6,13 @@ from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 from structlog.contextvars import bound_contextvars
 
-from paceline_contracts.errors import UNEXPECTED, Refusal, Refused, refused
+from paceline_contracts.errors import UNEXPECTED, Refusal, Refused, Unavailable, refused
 from paceline_contracts.strava import WEBHOOK_PATH
 from paceline_gateway.admin_routes import ADMIN_PREFIX
 from paceline_gateway.context import TRACE_ID, header
 from paceline_gateway.keys import Keys
 from paceline_gateway.settings import GatewaySettings
+from paceline_runtime.logs import log
 from paceline_runtime.process import report_failure
 from paceline_runtime.settings import comma_separated
 
@@ -26,6 +27,8 @@ async def answer_errors(request: web.Request, handler: Handler) -> web.StreamRes
             return await handler(request)
         except Refused as error:
             refusal = error.refusal
+            if isinstance(error, Unavailable):
+                log.warning("answered 503", reason=refusal.message)
         except web.HTTPException as error:
             refusal = Refusal(
                 status=error.status,

@@ -23,6 +23,9 @@ from paceline_gateway.counting import admitting, counted
 from paceline_gateway.event_stream import relay_events
 from paceline_gateway.listening import Listener, listening
 
+# In a burst an order waits its turn, and is answered and paid for even if we have given up on it.
+ORDER_SECONDS = 20
+
 routes = web.RouteTableDef()
 
 
@@ -84,7 +87,7 @@ async def readiness(request: web.Request) -> web.Response:
     body = await read_body(request, answers.READINESS.body)
     fixed = body.fallback()
     async with admitting(request, answers.READINESS.route) as admitted:
-        # The score is code's, so no budget, provider or outage need keep it from the runner.
+        # The score is code's, so no budget, provider or coach-stream need keep it from the runner.
         if admitted.admission and not admitted.admission.over_budget:
             with suppress(Refused, TimeoutError):
                 async with (
@@ -154,7 +157,8 @@ async def _ordering(
         admission=admission, channel=channel, keyed=bool(key), resuming=resuming, body=body
     )
     async with listening(bus, channel, stored=bool(key)) as listener:
-        await bus.ask(route.endpoint, order)
+        await bus.ask(route.endpoint, order, within=ORDER_SECONDS)
+        listener.heard()
         yield listener
 
 

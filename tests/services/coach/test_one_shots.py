@@ -55,6 +55,7 @@ async def test_each_route_is_counted_routed_and_reported(
     [
         (WORKOUT, [Fault("http_error", status=429)], 200, 2),
         (WORKOUT, [Fault("no_choices")], 200, 2),
+        (WORKOUT, [Fault("dropped")], 200, 2),
         (WORKOUT, [Fault("http_error", status=503, times=None)], 500, 2),
         (WORKOUT, [Fault("http_error", status=429, retry_after=60)], 500, 1),
         (WORKOUT, [Fault("http_error", status=400)], 500, 1),
