@@ -139,6 +139,7 @@ def test_a_week_ticked_off_at_its_old_size_does_not_undo_a_comeback(current):
     as_first_adapted = joined.weeks[current]
     assert second.weeks[0].weekly_volume <= 1.05 * as_first_adapted.weekly_volume
     assert longest(second.weeks[:1]) <= 1.15 * longest([as_first_adapted])
+    assert longest(second.weeks) >= 0.9 * longest(first.weeks)
     assert second.adaptation.confidence_level != "high"
 
 

@@ -74,6 +74,8 @@ class Restart(Value):
     weeks_trained: int
     """The weeks that were run, less those that a break has undone."""
     new_runner: bool
+    came_back: bool = False
+    """Whether an earlier break of weeks has already taken the plan off its first course."""
     longest_done_km: float = 0
     """The longest run of the last weeks. It prepares for the race even after a short break."""
 

@@ -29,7 +29,7 @@ def phases_of(goal: Goal, routine: Routine) -> list[Phase]:
     """One for each of `goal.week_numbers`."""
     count = len(goal.week_numbers)
     as_planned = _phases(goal, routine, goal.weeks)[-count:]
-    if goal.restart is None or goal.on_track:
+    if goal.restart is None or (goal.on_track and not goal.restart.came_back):
         return as_planned
     # After a setback the weeks left must climb again, but need not redo a base already laid.
     phases = _phases(goal, routine, count)

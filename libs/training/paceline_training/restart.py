@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from statistics import mean, median
 
 from paceline_training.goal import FASTEST_PACE, MAX_KM, SLOWEST_PACE, Goal, Level, Restart
@@ -78,6 +79,7 @@ def restarted(
         on_track=on_track,
         weeks_trained=max(len(run) - missed, 0) + (current_week > 0 and not missed),
         new_runner=goal.level is Level.BEGINNER and began_new,
+        came_back=any(later.number - week.number > 2 for week, later in pairwise(run)),
         longest_done_km=min(max(done, default=0), MAX_KM),
     )
     return Goal.model_validate(
