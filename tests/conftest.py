@@ -43,10 +43,20 @@ def pytest_report_header(config: pytest.Config) -> str:
     return f"NATS and Postgres: {config.stash[SERVERS].__name__.replace('_', ' ')}"
 
 
+def pytest_xdist_setupnodes(config: pytest.Config) -> None:
+    # Before there are workers: they would all install at once, and apt admits only one.
+    _install_servers(config)
+
+
 def pytest_collection_finish(session: pytest.Session) -> None:
-    # Up front, where the notice is seen and a download does not count against a test's timeout.
     fixtures = {name for item in session.items for name in getattr(item, "fixturenames", ())}
-    if fixtures & {"stack", "new_stack"} and session.config.stash[SERVERS] is local_servers:
+    if fixtures & {"stack", "new_stack"}:
+        _install_servers(session.config)
+
+
+def _install_servers(config: pytest.Config) -> None:
+    # Up front, where the notice is seen and a download does not count against a test's timeout.
+    if config.stash[SERVERS] is local_servers:
         try:
             ensure_installed([NATS, POSTGRES], lambda notice: print(notice, flush=True))
         except StackError as error:
