@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from paceline_simulator.control import Fault, SimulatorControl
+from tests.support.rig import PLANS_ONLY
 from tests.support.waiting import until
 
 RACE_DAY = datetime.now(UTC).date() + timedelta(days=53)
@@ -58,7 +59,7 @@ async def test_ctrl_c_says_how_to_pick_the_job_up(start, stack, sim):
 
 
 async def test_it_finds_a_local_stack_and_rides_out_its_gateway(start, new_stack, tmp_path):
-    local = new_stack(tmp_path / "data" / "paceline" / "stack")
+    local = new_stack(tmp_path / "data" / "paceline" / "stack", replicas=PLANS_ONLY)
     (gateway,) = local.replicas("gateway")
     async with SimulatorControl(local.simulator_url) as sim:
         await sim.script(Fault(kind="hang", week=5))

@@ -14,6 +14,10 @@ from paceline_stack import SERVICES, Stack
 from tests.support.api import Runner
 from tests.support.waiting import until
 
+# Replica counts for a test's own stack: every service that it does without saves a start.
+PLANS_ONLY = {"coach-stream": 0}
+COACH_ONLY = {"planner": 0, "block-generator": 0}
+
 
 @dataclass
 class Rig:

@@ -7,6 +7,7 @@ import pytest
 from paceline_simulator.control import Fault
 from tests.support.admin import ROOMY
 from tests.support.app_bodies import BODIES
+from tests.support.rig import COACH_ONLY
 
 WORKOUT = "/api/generate-workout"
 SUGGESTION = "/api/workout/smart-suggestion"
@@ -204,7 +205,7 @@ async def test_no_ones_words_are_kept_in_logs_metrics_usage_or_on_a_streams_file
 
 async def test_where_there_is_no_models_array_the_fallback_is_a_second_call(new_rig):
     env = {"PACELINE_LLM_DIALECT": "compatible", "PACELINE_CALL_TIMEOUT_SECONDS": "2"}
-    rig = await new_rig(env=env, replicas={"planner": 0, "block-generator": 0})
+    rig = await new_rig(env=env, replicas=COACH_ONLY)
     runner = rig.runner()
     await rig.sim.script(Fault("http_error"), Fault("null_finish"), Fault("cut"), Fault("silence"))
 

@@ -9,6 +9,7 @@ import pytest
 from paceline_simulator.control import Fault
 from tests.support.app_bodies import chat_body, chat_v2_body, coach_body, readiness_body
 from tests.support.events import events_in, kinds_of, next_block, text_of
+from tests.support.rig import COACH_ONLY
 from tests.support.waiting import until
 
 COACH = "/api/agent/chat"
@@ -166,7 +167,7 @@ async def test_hundreds_are_answered_at_once_beside_one_who_does_not_read(rig, r
 
 
 async def test_replicas_can_stop_and_die_under_open_streams(new_rig):
-    rig = await new_rig(replicas={"gateway": 2}, env={"PACELINE_ANSWER_SLOTS": "2"})
+    rig = await new_rig(replicas=COACH_ONLY | {"gateway": 2}, env={"PACELINE_ANSWER_SLOTS": "2"})
     runner = rig.runner()
     elsewhere = rig.runner(gateway=1, id=runner.id)
     (replica,) = rig.stack.replicas("coach-stream")

@@ -2,6 +2,7 @@
 
 from paceline_simulator.control import Fault
 from tests.support.api import plan_request
+from tests.support.rig import PLANS_ONLY
 from tests.support.waiting import until
 
 
@@ -50,7 +51,7 @@ async def test_a_message_for_a_block_in_flight_or_not_yet_released_starts_nothin
 
 
 async def test_a_killed_generator_never_costs_a_saved_week(new_rig):
-    rig = await new_rig()
+    rig = await new_rig(replicas=PLANS_ONLY)
     await rig.sim.script(Fault("hang", week=5, after_weeks=2))
     job = await rig.runner().start(weeks=8)
     await job.until_weeks(6)
@@ -85,7 +86,8 @@ async def test_a_killed_generator_never_costs_a_saved_week(new_rig):
 
 async def test_four_blocks_at_once_holds_across_replicas(new_rig):
     rig = await new_rig(
-        replicas={"block-generator": 2, "planner": 2}, env={"PACELINE_BLOCK_SLOTS": "3"}
+        replicas=PLANS_ONLY | {"block-generator": 2, "planner": 2},
+        env={"PACELINE_BLOCK_SLOTS": "3"},
     )
     await rig.sim.script(Fault("hang", times=4))
     job = await rig.runner().start(weeks=24)
@@ -99,7 +101,7 @@ async def test_four_blocks_at_once_holds_across_replicas(new_rig):
 
 
 async def test_a_server_that_is_away_means_503_and_loses_nothing(new_rig):
-    rig = await new_rig()
+    rig = await new_rig(replicas=PLANS_ONLY)
     runner = rig.runner()
 
     for number, server in enumerate((rig.stack.postgres, rig.stack.nats), start=1):
@@ -119,7 +121,7 @@ async def test_a_server_that_is_away_means_503_and_loses_nothing(new_rig):
 
 
 async def test_a_202_outlives_everything_but_postgres(new_rig):
-    rig = await new_rig()
+    rig = await new_rig(replicas=PLANS_ONLY)
     (generator,) = rig.stack.replicas("block-generator")
     generator.kill()
     job = await rig.runner().start(weeks=24)

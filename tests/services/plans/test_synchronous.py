@@ -6,6 +6,7 @@ from paceline_contracts.identity import hash_of_user
 from paceline_contracts.planner import READ_JOB, JobKey
 from paceline_simulator.control import Fault
 from tests.support.api import SYNCHRONOUS, plan_request
+from tests.support.rig import PLANS_ONLY
 
 
 def generate(runner, **fields):
@@ -50,7 +51,7 @@ async def test_a_failed_plan_is_a_500_with_its_message(rig, runner):
 
 
 async def test_after_the_504_the_work_goes_on(new_rig):
-    rig = await new_rig(env={"PACELINE_SYNC_TIMEOUT_SECONDS": "0.5"})
+    rig = await new_rig(replicas=PLANS_ONLY, env={"PACELINE_SYNC_TIMEOUT_SECONDS": "0.5"})
     runner = rig.runner()
     await rig.sim.script(Fault("hang"))
 

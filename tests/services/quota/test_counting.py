@@ -7,6 +7,7 @@ from uuid import uuid4
 
 from paceline_contracts.identity import hash_of_user
 from tests.support.api import JOBS, SYNCHRONOUS, Job, new_address, plan_request
+from tests.support.rig import PLANS_ONLY
 from tests.support.waiting import until
 
 
@@ -156,7 +157,7 @@ async def test_a_block_says_why_and_ends_when_it_expires_or_is_lifted(rig, runne
 
 
 async def test_replicas_count_as_one_hear_of_changes_and_can_all_go_away(new_rig):
-    rig = await new_rig(replicas={"quota": 2, "gateway": 2})
+    rig = await new_rig(replicas=PLANS_ONLY | {"quota": 2, "gateway": 2})
     runner = rig.runner()
     job = await runner.start()
     await rig.sql("DELETE FROM counters")

@@ -12,6 +12,7 @@ from aiohttp.test_utils import TestServer
 
 from paceline_simulator.control import Fault
 from tests.support.api import plan_request
+from tests.support.rig import PLANS_ONLY
 from tests.support.waiting import until
 
 PRO = "google/gemini-3-pro-preview"
@@ -139,13 +140,14 @@ async def posthog():
 
 async def test_analytics_survive_an_outage_and_a_crash_and_show_no_ones_words(new_rig, posthog):
     rig = await new_rig(
+        replicas=PLANS_ONLY,
         env={
             "PACELINE_POSTHOG_KEY": "phc_test",
             "PACELINE_POSTHOG_HOST": posthog.url,
             "PACELINE_DIGEST_SECRET": f"{MARKER}-secret",
             "PACELINE_LOG_LEVEL": "debug",
             "PACELINE_LEASE_SECONDS": "1",
-        }
+        },
     )
     runner = rig.runner(id=f"{MARKER}@example.com")
     await rig.sim.script(Fault("moderation", times=4), Fault("hang", after_weeks=2))
