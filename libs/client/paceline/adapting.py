@@ -10,10 +10,11 @@ from paceline.plan_dates import date_of, first_day, race_of
 from paceline_contracts.adaptation import AdaptRequest, AdaptResult, CompletedWeek
 from paceline_contracts.plans import PlanRequest, PlanResult
 from paceline_training.catalog import catalog_for
-from paceline_training.paces import believable_target, clock
+from paceline_training.paces import believable_target
 from paceline_training.plan import Adaptation, Plan
 from paceline_training.races import race_for
 from paceline_training.span import day_of
+from paceline_training.titles import plan_goal, plan_name, race_name
 
 # What describes the weeks to come. All else, such as a name or an id, stays the old plan's.
 _RENEWED = ("paces", "predicted_time_seconds", "warnings", "units", "language")
@@ -102,17 +103,12 @@ def _new_words(old: Plan, outcome: AdaptResult, request: AdaptRequest) -> dict[s
     """The name and the goal, where another race or target has made the old ones untrue."""
     catalog = catalog_for(request.language, outcome.plan.units)
     ultra_km = request.race_distance_km if request.race_type == "ultra" else None
-    race, name = race_for(request.race_type, ultra_km), catalog.race(request.race_type)
-    if ultra_km:
-        name += f" ({catalog.distance(race.metres)})"
+    race = race_for(request.race_type, ultra_km)
+    name = race_name(request.race_type, ultra_km, catalog)
     target = believable_target(race, request.target_time_seconds)
     words = {}
     if race.metres != race_of(old).target_distance:
-        words["name"] = catalog.text("plan.name", race=name, weeks=len(old.weeks))
+        words["name"] = plan_name(name, len(old.weeks), catalog)
     if words or target != target_seconds(old):
-        words["goal"] = (
-            catalog.text("plan.goal.time", race=name, time=clock(target))
-            if target
-            else catalog.text("plan.goal.finish", race=name)
-        )
+        words["goal"] = plan_goal(name, target, catalog)
     return words

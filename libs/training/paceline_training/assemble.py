@@ -10,16 +10,17 @@ from paceline_training.cautions import longest_run_km, warnings_for
 from paceline_training.fitting import Session, fit_sessions
 from paceline_training.goal import Goal, RaceType
 from paceline_training.ledger import Ledger
-from paceline_training.paces import believable_target, clock, paces_of
+from paceline_training.paces import believable_target, paces_of
 from paceline_training.phases import COMEBACK_WEEKS, Phase
 from paceline_training.placing import place_sessions, recast
 from paceline_training.plan import Plan, Schedule, Week, Workout
 from paceline_training.prospects import Prospect, prospect_of
-from paceline_training.race_day import check_race, race_name, race_workout
+from paceline_training.race_day import check_race, race_workout
 from paceline_training.races import race_of
 from paceline_training.segments import Layout, length
 from paceline_training.sizing import nudged, size_sessions
 from paceline_training.skeleton import Skeleton, SkeletonWeek
+from paceline_training.titles import plan_goal, plan_name, race_name
 from paceline_training.variety import enrich
 from paceline_training.workouts import type_on_the_wire, write_workout
 
@@ -28,15 +29,11 @@ def assemble_plan(goal: Goal, skeleton: Skeleton, drafts: Sequence[WeekDraft]) -
     """Needs a draft for every week, in any order; mends whatever the drafts hold."""
     schedule, _ = assemble_schedule(goal, skeleton, drafts)
     catalog = catalog_for(goal.language, goal.units)
-    race = race_name(goal, catalog)
+    race = race_name(goal.race_type, goal.ultra_km, catalog)
     target = believable_target(race_of(goal), goal.target_time_seconds)
     return Plan(
-        name=catalog.text("plan.name", race=race, weeks=goal.weeks),
-        goal=(
-            catalog.text("plan.goal.time", race=race, time=clock(target))
-            if target
-            else catalog.text("plan.goal.finish", race=race)
-        ),
+        name=plan_name(race, goal.weeks, catalog),
+        goal=plan_goal(race, target, catalog),
         **dict(schedule),
     )
 

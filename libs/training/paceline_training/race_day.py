@@ -8,6 +8,7 @@ from paceline_training.paces import Effort, Paces, believable_target, clock
 from paceline_training.plan import Intensity, Step, StepType, Week, Workout, WorkoutType
 from paceline_training.prospects import Prospect, is_unprepared, prospect_of
 from paceline_training.races import Race, race_of
+from paceline_training.titles import race_name
 
 
 class MisplacedRace(ValueError):
@@ -36,7 +37,7 @@ def race_workout(goal: Goal, paces: Paces, longest_km: float, catalog: Catalog) 
     )
     return Workout(
         type=_workout_type(race),
-        name=catalog.text("race.name", race=race_name(goal, catalog)),
+        name=catalog.text("race.name", race=race_name(goal.race_type, goal.ultra_km, catalog)),
         description=catalog.text(f"race.advice.{'long' if race.endurance else 'short'}"),
         intensity=Intensity.VERY_HARD,
         target_duration=seconds,
@@ -46,11 +47,6 @@ def race_workout(goal: Goal, paces: Paces, longest_km: float, catalog: Catalog) 
         date=goal.race_date,
         is_race=True,
     )
-
-
-def race_name(goal: Goal, catalog: Catalog) -> str:
-    name = catalog.race(goal.race_type)
-    return f"{name} ({catalog.distance(race_of(goal).metres)})" if goal.ultra_km else name
 
 
 def check_race(weeks: Sequence[Week], race: Race) -> None:
