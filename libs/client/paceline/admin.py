@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
-from typing import Self, TypeVar
+from typing import TypeVar
 from urllib.parse import quote
 
 from pydantic import TypeAdapter
 
+from paceline.connected import Connected
 from paceline.transport import Transport
 from paceline_contracts import admin
 from paceline_contracts.models import RequestType
@@ -17,21 +18,11 @@ T = TypeVar("T", bound=Wire)
 PATIENCE_SECONDS = 30
 
 
-class AsyncAdminClient:
+class AsyncAdminClient(Connected):
     """A Paceline gateway, seen as its operator sees it."""
 
     def __init__(self, url: str, admin_key: str) -> None:
-        self._http = Transport(url, {"X-Admin-Key": admin_key})
-        self.url = self._http.url
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *exc_info: object) -> None:
-        await self.close()
-
-    async def close(self) -> None:
-        await self._http.close()
+        super().__init__(Transport(url, {"X-Admin-Key": admin_key}))
 
     async def config(self) -> admin.Config:
         """The models, limits, budgets and features in force."""

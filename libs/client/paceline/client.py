@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncGenerator
 from pathlib import Path
-from typing import Self
 
 from paceline import adapting, coaching
 from paceline.errand import Errand
@@ -39,15 +38,6 @@ class AsyncClient(Routes, ModelRoutes):
         self._long_poll = long_poll
         self.user_id = self._folder.user_id() if user_id is None else user_id
         super().__init__(Transport(url, {"X-App-Key": app_key, "X-User-ID": self.user_id}))
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *exc_info: object) -> None:
-        await self.close()
-
-    async def close(self) -> None:
-        await self._http.close()
 
     async def plan(
         self,

@@ -8,9 +8,9 @@ from uuid import uuid4
 from pydantic import TypeAdapter
 
 from paceline import coaching, errors
+from paceline.connected import Connected
 from paceline.events import Listener, ignore
 from paceline.frames import UNFINISHED, CoachFrame, FrameReader
-from paceline.transport import Transport
 from paceline_contracts.chat import ChatResponse, ChatV2Request, PromptRequest
 from paceline_contracts.coach import CoachRequest, ContentFrame
 from paceline_contracts.history import (
@@ -33,10 +33,8 @@ T = TypeVar("T", bound=Wire)
 CHAT_SECONDS = 30
 
 
-class ModelRoutes:
+class ModelRoutes(Connected):
     """Each call is as patient as the phone app is on the same route."""
-
-    _http: Transport
 
     def stream_coach(
         self,

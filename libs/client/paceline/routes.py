@@ -6,7 +6,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, Discriminator, Tag, TypeAdapter
 
-from paceline.transport import Transport
+from paceline.connected import Connected
 from paceline_contracts.adaptation import AdaptationComplete, AdaptRequest, AdaptResult
 from paceline_contracts.plans import (
     JobAccepted,
@@ -52,15 +52,8 @@ _RESULT = TypeAdapter(PlanResult)
 _ADAPTED = TypeAdapter(AdaptResult)
 
 
-class Routes:
+class Routes(Connected):
     """Each call is as patient as the phone app is on the same route."""
-
-    def __init__(self, transport: Transport) -> None:
-        self._http = transport
-
-    @property
-    def url(self) -> str:
-        return self._http.url
 
     async def health(self) -> Health:
         """Ask whether the gateway is up. This does not check the key."""

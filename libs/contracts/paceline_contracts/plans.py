@@ -160,6 +160,3 @@ class JobComplete(PlanResult):
 class JobFailed(Wire):
     status: Literal["failed"] = "failed"
     message: str
-
-
-JobStatus = Annotated[JobRunning | JobComplete | JobFailed, Field(discriminator="status")]
