@@ -16,21 +16,17 @@ RACE_DAY = datetime.now(UTC).date() + timedelta(days=53)
 PLAN = ("plan", "--race", "10K", "--date", f"{RACE_DAY:%d %B %Y}")
 
 
-def server(stack):
-    return {"PACELINE_URL": stack.url, "PACELINE_APP_KEY": stack.app_key}
-
-
 async def weeks_asked_for(sim):
     return sorted(week for call in (await sim.bill()).calls for week in call.weeks)
 
 
-async def test_killed_in_mid_job_and_run_again_it_pays_nothing_twice(start, stack, sim):
+async def test_killed_in_mid_job_and_run_again_it_pays_nothing_twice(start, server_env, sim):
     await sim.script(Fault(kind="hang", week=5, after_weeks=2))
-    first = start(*PLAN, **server(stack))
+    first = start(*PLAN, **server_env)
     await first.until_it_says("6 of 8 weeks")
     first.process.kill()
 
-    second = start(*PLAN, **server(stack))
+    second = start(*PLAN, **server_env)
     await second.until_it_says("Picking up the saved job")
     await sim.release()
 
@@ -41,9 +37,9 @@ async def test_killed_in_mid_job_and_run_again_it_pays_nothing_twice(start, stac
     assert len(json.loads(saved.read_text())["plan"]["weeks"]) == 8  # noqa: ASYNC240
 
 
-async def test_ctrl_c_says_how_to_pick_the_job_up(start, stack, sim):
+async def test_ctrl_c_says_how_to_pick_the_job_up(start, server_env, sim):
     await sim.script(Fault(kind="hang", week=5))
-    first = start(*PLAN, **server(stack))
+    first = start(*PLAN, **server_env)
     await first.until_it_says("4 of 8 weeks")
 
     first.process.send_signal(signal.SIGINT)
@@ -52,7 +48,7 @@ async def test_ctrl_c_says_how_to_pick_the_job_up(start, stack, sim):
     assert "The job goes on" in first.err
     assert "paceline resume" in first.err
     await sim.release()
-    second = start("resume", "--json", **server(stack))
+    second = start("resume", "--json", **server_env)
     assert await second.exit_code() == 0
     assert [len(result["plan"]["weeks"]) for result in json.loads(second.out)] == [8]
     assert await weeks_asked_for(sim) == list(range(1, 9))
@@ -99,16 +95,16 @@ def test_a_wrong_key_is_named_and_not_shown(run, stack):
     assert "not-the-key" not in result.output
 
 
-def test_a_wrong_path_points_at_the_url_and_leaves_nothing_to_buy(run, stack):
+def test_a_wrong_path_points_at_the_url_and_leaves_nothing_to_buy(run, stack, server_env):
     result = run(*PLAN, "--url", f"{stack.url}/v1", "--key", stack.app_key)
 
     assert result.exit_code == 1
     assert "Check --url" in result.stderr
-    assert run("resume", "--json", **server(stack)).stdout == "[]\n"
+    assert run("resume", "--json", **server_env).stdout == "[]\n"
 
 
-def test_the_servers_refusal_names_the_option(run, stack):
-    result = run("plan", "--race", "5k", "--date", "next monday", **server(stack))
+def test_the_servers_refusal_names_the_option(run, server_env):
+    result = run("plan", "--race", "5k", "--date", "next monday", **server_env)
 
     assert result.exit_code == 2
     assert "--date" in result.stderr
@@ -121,10 +117,10 @@ def test_with_no_server_it_says_how_to_get_one(run):
     assert "paceline up" in result.stderr
 
 
-def test_the_local_key_goes_to_the_local_stack_only(run, stack, tmp_path, monkeypatch):
+def test_the_local_key_goes_to_the_local_stack_only(run, stack, server_env, tmp_path, monkeypatch):
     monkeypatch.setattr("paceline_cli.connection.user_data_path", lambda name: tmp_path)
     (tmp_path / "stack").mkdir()
-    lines = (f"export {name}={value}\n" for name, value in server(stack).items())
+    lines = (f"export {name}={value}\n" for name, value in server_env.items())
     (tmp_path / "stack" / "connection.env").write_text("".join(lines))
 
     assert run(*PLAN).exit_code == 0
@@ -134,10 +130,10 @@ def test_the_local_key_goes_to_the_local_stack_only(run, stack, tmp_path, monkey
     assert "needs its app key" in elsewhere.stderr
 
 
-def test_a_damaged_user_id_gives_a_message(run, stack, tmp_path):
+def test_a_damaged_user_id_gives_a_message(run, server_env, tmp_path):
     (tmp_path / "user-id").write_text("")
 
-    result = run(*PLAN, "--client-dir", str(tmp_path), **server(stack))
+    result = run(*PLAN, "--client-dir", str(tmp_path), **server_env)
 
     assert result.exit_code == 1
     assert "user-id is damaged" in result.stderr

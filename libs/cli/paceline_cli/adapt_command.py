@@ -1,6 +1,5 @@
 """`paceline adapt`: a saved plan and what was done, to a new whole plan."""
 
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -75,11 +74,12 @@ def adapt(
     """
     from paceline_cli import adapt_options, plan_goal, weeks_done
     from paceline_cli.connection import connect
+    from paceline_cli.dates import local_today
     from paceline_cli.plan_view import print_result, read_result
     from paceline_cli.reporter import waiting
     from paceline_cli.terminal import say
 
-    today, result = datetime.now(UTC).astimezone().date(), read_result(file)
+    today, result = local_today(), read_result(file)
     runs = []
     if log:
         runs = adapt_options.logged_runs(log, today, result.plan, units=log_units, dates=log_dates)

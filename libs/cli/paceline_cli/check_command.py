@@ -1,7 +1,6 @@
 """`paceline check`: a saved plan against the hard rules."""
 
 from dataclasses import replace
-from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -55,13 +54,13 @@ def check(
     """
     from paceline import AdaptedResult
     from paceline_cli import spelling
-    from paceline_cli.dates import read_date
+    from paceline_cli.dates import local_today, read_date
     from paceline_cli.goal_options import read_optional
     from paceline_cli.plan_view import read_result
     from paceline_cli.terminal import EXIT_FAILED, fail
     from paceline_training.check import Runner, Uncheckable, check_plan, unchecked
 
-    as_date = partial(read_date, today=datetime.now(UTC).astimezone().date())
+    as_date = partial(read_date, today=local_today())
     named_level = read_optional("--level", spelling.level, level)
     runner = Runner(
         weekly_km=read_optional("--volume", spelling.weekly_km, volume),

@@ -1,7 +1,6 @@
 """`paceline coach`: one question, with the answer streamed to the terminal."""
 
 from contextlib import closing
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -45,6 +44,7 @@ def coach(
     from paceline_cli.coach_input import followed_plan, read_data, read_question
     from paceline_cli.coach_view import AnswerView
     from paceline_cli.connection import connect
+    from paceline_cli.dates import local_today
     from paceline_cli.goal_options import read_optional
     from paceline_cli.plan_goal import derived_goal
     from paceline_cli.plan_view import read_result
@@ -63,7 +63,7 @@ def coach(
             if result:
                 kept = client.request_of(result)
                 goal = kept or derived_goal(result.plan)
-                today = datetime.now(UTC).astimezone().date()
+                today = local_today()
                 followed = followed_plan(result, goal, today, level_known=kept is not None)
                 known = known.model_copy(update={"training_plan": followed})
                 language = language or goal.language

@@ -1,7 +1,7 @@
 """Dates as people type them. A date that can be read in two ways is refused, never guessed."""
 
 import re
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from paceline_cli.spelling import weekday
 
@@ -10,6 +10,10 @@ _MONTHS = (
     "july", "august", "september", "october", "november", "december",
 )  # fmt: skip
 _DAYS_AHEAD = {"today": 0, "now": 0, "tomorrow": 1}
+
+
+def local_today() -> date:
+    return datetime.now(UTC).astimezone().date()
 
 
 def read_date(text: str, today: date) -> date:

@@ -1,6 +1,6 @@
 """`paceline demo`: one plan from a throwaway stack."""
 
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, timedelta
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -35,12 +35,13 @@ def demo(
     With no provider key set, the built-in coach writes the plan.
     """
     from paceline import Client
+    from paceline_cli.dates import local_today
     from paceline_cli.plan_view import print_result
     from paceline_cli.reporter import Reporter
     from paceline_cli.terminal import EXIT_FAILED, EXIT_INTERRUPTED, client_errors_explained, say
     from paceline_stack import StackError, running_stack
 
-    request = demo_request(datetime.now(UTC).astimezone().date())
+    request = demo_request(local_today())
     try:
         with (
             client_errors_explained(),

@@ -1,7 +1,6 @@
 """The commands that get and show plans: `plan`, `resume` and `show`."""
 
 import json
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -99,12 +98,13 @@ def plan(
     If the command is cut short, run it again: it picks up the same job and pays nothing twice.
     """
     from paceline_cli.connection import connect
+    from paceline_cli.dates import local_today
     from paceline_cli.goal_options import build_request
     from paceline_cli.plan_view import print_result
     from paceline_cli.reporter import waiting
 
     request = build_request(
-        today=datetime.now(UTC).astimezone().date(),
+        today=local_today(),
         race=race,
         race_date=race_date,
         start=start,

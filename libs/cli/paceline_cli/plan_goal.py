@@ -17,12 +17,12 @@ from paceline_cli.goal_options import (
     recent_race,
     training_days,
 )
+from paceline_contracts.plans import MARATHON_KM
 from paceline_training.catalog import TEXTS
 from paceline_training.plan import Plan, WorkoutType, Zone
 from paceline_training.weekdays import weekday_of
 
 _QUALITY = {WorkoutType.TEMPO, WorkoutType.INTERVALS, WorkoutType.HILL_REPEATS, WorkoutType.FARTLEK}
-_LONGEST_MARATHON_KM = 42.2
 
 
 def derived_goal(plan: Plan) -> PlanRequest:
@@ -40,8 +40,8 @@ def derived_goal(plan: Plan) -> PlanRequest:
     quality = [sum(run.type in _QUALITY for run in week.workouts) for week in plan.weeks[:-1]]
     easy = (plan.paces or {}).get(Zone.EASY)
     fields = {
-        "race_type": "ultra" if km > _LONGEST_MARATHON_KM else race_type,
-        "race_distance_km": km if km > _LONGEST_MARATHON_KM and km != 50 else None,
+        "race_type": "ultra" if km > MARATHON_KM else race_type,
+        "race_distance_km": km if km > MARATHON_KM and km != 50 else None,
         "target_date": date_of(race),
         "start_date": start,
         "fitness_level": "intermediate" if max(quality, default=0) > 1 else "beginner",

@@ -117,7 +117,6 @@ def _goal(job: SavedJob) -> str:
 
 @contextmanager
 def waiting() -> Iterator[Reporter]:
-
     reporter = Reporter()
     try:
         with client_errors_explained():

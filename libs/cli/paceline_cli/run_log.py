@@ -150,10 +150,10 @@ def _json_table(text: str) -> tuple[Sequence[str], list[Row]]:
     header = list(dict.fromkeys(key for item in items for key in item))
     if not _is_header(header):
         raise ValueError("each run needs a date and a distance")
-    rows = []
+    distance, rows = header[_columns(header)["distance"]], []
     for number, item in enumerate(items, start=1):
         cells = ["" if item.get(key) is None else str(item[key]) for key in header]
-        if header[_columns(header)["distance"]] not in item and _is_header(list(item)):
+        if distance not in item and _is_header(list(item)):
             raise ValueError(f"run {number}: its distance has another name than the others'")
         rows.append(Row(f"run {number}", cells))
     return header, rows
