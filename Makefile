@@ -7,7 +7,7 @@ WORKERS ?= 3
 # because a stack starts several interpreters at once, and each would do it again.
 SYNC := infra/uv.sh sync --quiet --frozen --inexact --compile-bytecode
 
-.PHONY: help demo run test test-live lint smoke-compose
+.PHONY: help demo run test test-live chaos lint smoke-compose
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' Makefile
@@ -23,6 +23,9 @@ test: .venv/.dev ## Run the tests, on real NATS and Postgres
 
 test-live: .venv/.dev ## Get a plan and a coach answer from the real provider that your shell names
 	$(BIN)/pytest -s tests/live $(ARGS)
+
+chaos: .venv/.dev ## Make 500 plans under a seeded mix of faults, and judge by the provider's bill
+	$(BIN)/python -m tests.chaos $(ARGS)
 
 lint: .venv/.dev ## Check style, types and import rules
 	$(BIN)/ruff check .
