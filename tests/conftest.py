@@ -15,6 +15,7 @@ from paceline_stack.programs import NATS, POSTGRES, ensure_installed
 from paceline_stack.servers import Servers
 from tests.stack.containers import choose_servers
 from tests.support.admin import ROOMY, SHARED_ENV, import_settings
+from tests.support.forking import fork_if_python
 
 if TYPE_CHECKING:
     from paceline_simulator.control import SimulatorControl
@@ -85,7 +86,12 @@ def _test_stack(
 ) -> Stack:
     # Only the local servers keep their data in the stack's folder.
     servers = local_servers if data_dir else config.stash[SERVERS]
-    defaults = {"simulate": True, "tokens_per_second": 0, "servers": servers}
+    defaults = {
+        "simulate": True,
+        "tokens_per_second": 0,
+        "servers": servers,
+        "spawner": fork_if_python,
+    }
     return Stack(data_dir, env={**QUICK_TIMINGS, **(env or {})}, **(defaults | options))
 
 

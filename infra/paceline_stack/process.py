@@ -5,9 +5,10 @@ import os
 import signal
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 from paceline_stack.errors import StackError
 from paceline_stack.reaper import Reaper
@@ -31,12 +32,28 @@ class Command:
     pass_fds: Sequence[int] = ()
 
 
-class Supervisor:
-    """What a stack's processes share: a folder of logs, and an end."""
+class Child(Protocol):
+    """As much of `subprocess.Popen` as is used here."""
 
-    def __init__(self, logs: Path, reaper: Reaper) -> None:
+    pid: int
+    returncode: int
+
+    def poll(self) -> int | None: ...
+
+    def wait(self, timeout: float | None = None) -> int: ...
+
+
+# Starts a command as the leader of a new process group, with its output appended to a log.
+Spawner = Callable[[Command, Path], Child]
+
+
+class Supervisor:
+    """What a stack's processes share: a folder of logs, a way to start, and an end."""
+
+    def __init__(self, logs: Path, reaper: Reaper, spawner: Spawner | None = None) -> None:
         self.logs = logs
         self.reaper = reaper
+        self.spawner = spawner or spawn
         self.processes: list[Process] = []
 
     def kill_all(self) -> None:
@@ -52,7 +69,8 @@ class Process:
         self.log_path = supervisor.logs / f"{name}.log"
         self._command = command
         self._reaper = supervisor.reaper
-        self._child: subprocess.Popen[bytes] | None = None
+        self._spawn = supervisor.spawner
+        self._child: Child | None = None
         self._watched = False
         self._log_start = self._run_start = self._log_size()
         supervisor.processes.append(self)
@@ -89,7 +107,7 @@ class Process:
         # An interrupt between the fork and the last line would leave a child that nobody knows.
         with signals_deferred():
             try:
-                self._child = _spawn(self._command, self.log_path)
+                self._child = self._spawn(self._command, self.log_path)
             except OSError as error:
                 raise StackError(f"{self.name} could not be started: {error}") from error
             self._reaper.watch(self._child.pid, self._command.last_signal)
@@ -162,7 +180,7 @@ class Process:
     def _log_size(self) -> int:
         return self.log_path.stat().st_size if self.log_path.exists() else 0
 
-    def _started(self) -> subprocess.Popen[bytes]:
+    def _started(self) -> Child:
         if self._child is None:
             raise StackError(f"{self.name} has not been started.")
         return self._child
@@ -187,7 +205,7 @@ def open_private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-def _spawn(command: Command, log_path: Path) -> subprocess.Popen[bytes]:
+def spawn(command: Command, log_path: Path) -> Child:
     with open(log_path, "ab", opener=open_private) as log:
         return subprocess.Popen(
             command.argv,

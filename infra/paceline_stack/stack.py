@@ -13,7 +13,7 @@ from paceline_stack.errors import StackError
 from paceline_stack.folder import CONNECTION_FILE, load_keys, locked, published
 from paceline_stack.local_servers import local_servers
 from paceline_stack.ports import LOOPBACK, free_port, require_free
-from paceline_stack.process import Process, Supervisor, until_ready
+from paceline_stack.process import Process, Spawner, Supervisor, spawn, until_ready
 from paceline_stack.reaper import Reaper
 from paceline_stack.servers import Broker, Server, Servers, Site
 from paceline_stack.services import (
@@ -63,6 +63,7 @@ class Stack:
         env: Mapping[str, str] = MappingProxyType({}),
         say: Callable[[str], None] = silent,
         servers: Servers = local_servers,
+        spawner: Spawner = spawn,
     ) -> None:
         for name, count in replicas.items():
             service_named(name)
@@ -76,6 +77,7 @@ class Stack:
         self._env = dict(env)
         self._say = say
         self._servers = servers
+        self._spawner = spawner
         self._teardown: ExitStack | None = None
         self._simulator: Simulator | None = None
         self._replicas: dict[str, list[Replica]] = {name: [] for name in SERVICES}
@@ -196,7 +198,7 @@ class Stack:
             teardown.enter_context(locked(self.folder))
             reaper = Reaper(erase=self.folder / CONNECTION_FILE)
             teardown.callback(reaper.dismiss)
-        supervisor = Supervisor(self.folder / "logs", reaper)
+        supervisor = Supervisor(self.folder / "logs", reaper, self._spawner)
         supervisor.logs.mkdir(mode=0o700, exist_ok=True)
         teardown.callback(supervisor.kill_all)
         return supervisor
