@@ -111,6 +111,8 @@ class Fuzzer:
                 plan = _example_body(self.schema[JOBS]["POST"])
                 key = case.path_parameters["id"] = str(uuid4())
                 self._request("POST", JOBS, case, json=plan, headers={"Idempotency-Key": key})
+            case "showJob" | "retryJob":
+                case.path_parameters["id"], case.query = self._failed_job(case), {}
             case "createPlanJob" | "createAdaptationJob":
                 case.headers["Idempotency-Key"] = str(uuid4())
             case "askCoach":
@@ -122,6 +124,16 @@ class Fuzzer:
                 case.query["hub.verify_token"] = STRAVA_TOKEN
             case "receiveStravaEvent":
                 case.body["subscription_id"] = STRAVA_SUBSCRIPTION
+
+    def _failed_job(self, case):
+        key = str(uuid4())
+        fault = {"kind": "http_error", "status": 401, "contains": key, "times": None}
+        self.session.post(f"{self.stack.simulator_url}/control/faults", json=[fault])
+        plan = _example_body(self.schema[JOBS]["POST"]) | {"injury": key}
+        self._request("POST", JOBS, case, json=plan, headers={"Idempotency-Key": key})
+        while self._request("GET", f"{JOBS}/{key}?wait=5", case).json()["status"] == "running":
+            pass
+        return key
 
     def _send(self, case):
         try:
@@ -139,6 +151,8 @@ class Fuzzer:
     def _undo(self, case):
         if case.operation.definition.raw["operationId"] in ("readJob", "blockUser", "blockAddress"):
             self._request("DELETE", case.formatted_path, case)
+        elif case.operation.definition.raw["operationId"] == "retryJob":
+            self._request("DELETE", f"{JOBS}/{case.path_parameters['id']}", case)
         elif case.path.startswith("/api/admin") and case.method != "GET":
             import_settings(self.stack, ROOMY)
 
@@ -146,7 +160,7 @@ class Fuzzer:
         """As the same user as the case."""
         user = {"X-User-ID": (case.headers or {}).get("X-User-ID")}
         headers = self.headers | user | (headers or {})
-        self.session.request(method, self.stack.url + path, headers=headers, json=json)
+        return self.session.request(method, self.stack.url + path, headers=headers, json=json)
 
 
 def _example_body(operation):

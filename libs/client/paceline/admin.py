@@ -4,12 +4,15 @@ from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from typing import TypeVar
 from urllib.parse import quote
+from uuid import UUID
 
 from pydantic import TypeAdapter
 
 from paceline.connected import Connected
 from paceline.transport import Transport
 from paceline_contracts import admin
+from paceline_contracts.admin_jobs import JobHistory, Jobs, JobStatus, JobSummary
+from paceline_contracts.erasure import UserErased
 from paceline_contracts.models import RequestType
 from paceline_contracts.wire import Wire
 
@@ -94,9 +97,29 @@ class AsyncAdminClient(Connected):
     ) -> admin.UsageReport:
         """Calls, tokens, dollars, fallbacks and latency; by default, of the last 30 days."""
         groups = by if isinstance(by, str) else ",".join(by)
-        asked = {"by": groups, "from": first_day, "to": last_day, "user": user_id}
-        query = {name: str(value) for name, value in asked.items() if value}
+        query = _given(**{"by": groups, "from": first_day, "to": last_day, "user": user_id})
         return await self._ask("GET", "/usage", admin.UsageReport, query=query)
+
+    async def jobs(
+        self, *, status: JobStatus | None = None, user_id: str | None = None, limit: int = 50
+    ) -> list[JobSummary]:
+        """Newest first."""
+        query = _given(status=status, user=user_id, limit=limit)
+        return (await self._ask("GET", "/jobs", Jobs, query=query)).jobs
+
+    async def job(self, job_id: UUID | str, *, user_id: str | None = None) -> JobHistory:
+        """A job's blocks, and each call with its outcome and cost."""
+        path = f"/jobs/{_segment(str(job_id))}"
+        return await self._ask("GET", path, JobHistory, query=_given(user=user_id))
+
+    async def retry_job(self, job_id: UUID | str, *, user_id: str | None = None) -> JobHistory:
+        """Run a failed job again, for its missing weeks only."""
+        path = f"/jobs/{_segment(str(job_id))}/retry"
+        return await self._ask("POST", path, JobHistory, query=_given(user=user_id))
+
+    async def erase_user(self, user_id: str) -> UserErased:
+        """Erase all that is held about a user. It is safe to ask again."""
+        return await self._ask("DELETE", f"/users/{_segment(user_id)}", UserErased)
 
     async def _block(self, path: str, reason: str | None, until: datetime | None) -> admin.Ban:
         terms = {"reason": reason, "expires_at": round(1000 * until.timestamp()) if until else None}
@@ -115,6 +138,10 @@ class AsyncAdminClient(Connected):
             method, f"/api/admin{path}", body=body, query=query, patience=PATIENCE_SECONDS
         )
         return self._http.parse(TypeAdapter(shape), answer)
+
+
+def _given(**asked: object) -> dict[str, str]:
+    return {name: str(value) for name, value in asked.items() if value}
 
 
 def _segment(text: str) -> str:

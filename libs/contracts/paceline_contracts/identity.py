@@ -8,6 +8,8 @@ from typing import Annotated
 from pydantic import StringConstraints
 
 SHOWN_HASH_PREFIX = "hash:"
+# Stands in for the hash of a user who was erased.
+NOBODY = "0" * 32
 
 Hash = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{32}$")]
 Address = IPv4Address | IPv6Address

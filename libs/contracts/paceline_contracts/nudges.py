@@ -4,6 +4,7 @@ from uuid import UUID
 
 CANCELLATIONS = "nudge.cancelled.*"
 ABANDONMENTS = "nudge.abandoned.*"
+ERASURES = "nudge.erased.*"
 POLICY_CHANGED = "nudge.policy"
 
 
@@ -13,6 +14,10 @@ def cancelled(generation_id: UUID) -> str:
 
 def abandoned(channel: str) -> str:
     return f"nudge.abandoned.{channel}"
+
+
+def erased(user_hash: str) -> str:
+    return f"nudge.erased.{user_hash}"
 
 
 def progressed(user_hash: str) -> str:

@@ -43,6 +43,14 @@ class Application(Wire):
     model: str | None = None
 
 
+class Readmission(Wire):
+    """An operator has a user's failed work tried again."""
+
+    user_hash: Hash
+    trace_id: UUID
+    route: Route
+
+
 class Admission(Wire):
     """The leave to do one piece of model work. It travels with that work."""
 
@@ -118,5 +126,7 @@ def quota_headers(quotas: dict[Scope, Quota]) -> dict[str, str]:
 ADMIT = Endpoint("quota", "admit", Application, Admitted)
 # Refuses as ADMIT would, and counts nothing.
 VET = Endpoint("quota", "vet", Caller, Admitted)
+# Chooses the model afresh, and neither counts nor refuses.
+READMIT = Endpoint("quota", "readmit", Readmission, Admission)
 WITHDRAW = Endpoint("quota", "withdraw", Withdrawal, Nothing)
 READ_FEATURES = Endpoint("quota", "features", Nothing, Features)

@@ -10,6 +10,8 @@ Reply = TypeVar("Reply", bound=Wire)
 
 # A reply with this header holds a Refusal instead of the endpoint's reply.
 REFUSED_HEADER = "Paceline-Refused"
+# A request carries these fields of its sender's log, so that the answering service logs them too.
+ID_HEADERS = {"trace_id": "Paceline-Trace-Id", "job_id": "Paceline-Job-Id"}
 
 
 @dataclass(frozen=True)

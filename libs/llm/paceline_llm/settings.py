@@ -1,6 +1,7 @@
 """Which provider to call, read from the environment."""
 
 import re
+from collections.abc import Iterator
 from enum import StrEnum
 from urllib.parse import urlsplit
 
@@ -58,6 +59,13 @@ class ProviderSettings(BaseSettings):
     @property
     def url(self) -> str:
         return self.base_url or OPENROUTER_URL
+
+    def doubts(self) -> Iterator[str]:
+        """Settings that work together, but hardly as they were meant to."""
+        if self.model and not self.configured:
+            yield f"PACELINE_LLM_MODEL does nothing without PACELINE_LLM_BASE_URL, {KEY_VARIABLES}"
+        if self.base_url and not self.api_key and urlsplit(self.url).hostname in _DIALECT_OF_HOST:
+            yield f"the provider in PACELINE_LLM_BASE_URL refuses calls without {KEY_VARIABLES}"
 
     @field_validator("api_key", "base_url", "model", mode="before")
     @classmethod

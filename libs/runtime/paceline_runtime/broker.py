@@ -22,6 +22,7 @@ from paceline_runtime.streams import Consumer, Heard, declare_streams
 
 # A pull that a restarted server has forgotten is noticed only when it runs out.
 PULL_SECONDS = 2
+_DECLARING = "declaring streams; NATS needs JetStream, on PACELINE_STREAM_REPLICAS servers or more"
 
 
 class NotYet(Exception):
@@ -38,6 +39,7 @@ class Broker:
 
     def __init__(self, name: str, settings: ServiceSettings, *, grace_seconds: float) -> None:
         self._settings = settings
+        self._declared = False
         self._broker = NatsBroker(
             **connection_options(name, settings),
             reconnected_cb=self._on_reconnect,
@@ -60,6 +62,11 @@ class Broker:
             with suppress(nats.errors.Error):
                 await self.bus.client.close()
 
+    async def ready(self) -> None:
+        await self.bus.ready()
+        if not self._declared:
+            raise Unavailable("JetStream")
+
     @asynccontextmanager
     async def consuming(self) -> AsyncIterator[None]:
         await self._broker.start()
@@ -70,6 +77,14 @@ class Broker:
                 *(subscriber.stop() for subscriber in self._broker.subscribers),
                 return_exceptions=True,
             )
+
+    def inspect(self, consumer: Consumer[Heard]) -> None:
+        """Only to set aside what cannot be read."""
+
+        async def pass_over(_event: Heard) -> None:
+            """It is what its subject promises."""
+
+        self.consume(consumer, pass_over, slots=1)
 
     def consume(
         self,
@@ -87,7 +102,7 @@ class Broker:
         # One subscriber a slot: `max_workers` prefetches messages, which expire as they wait.
         for _ in range(slots):
             self._broker.subscriber(
-                consumer.event.subject,
+                consumer.subject,
                 stream=JStream(consumer.stream, declare=False),
                 durable=consumer.name,
                 pull_sub=PullSub(batch_size=1, timeout=PULL_SECONDS),
@@ -101,7 +116,7 @@ class Broker:
         try:
             event = kind.model_validate_json(message.data)
         except ValidationError:
-            set_aside(message)
+            await set_aside(self.bus.client, message)
             return await message.term()
         beat = self._settings.lease_seconds / 3
         with bound_contextvars(**event.log_fields()):
@@ -111,20 +126,25 @@ class Broker:
             except NotYet as later:
                 return await message.nak(delay=later.seconds)
             except Exception as error:
-                report_failure(kind.subject, error)
+                report_failure(message.subject, error)
                 return await message.nak(delay=beat)
         return await message.ack()
 
     async def _declare(self) -> None:
         await self.bus.ready()
-        with needing_nats():
-            await declare_streams(self.bus.client.jetstream(), self._settings)
+        try:
+            with needing_nats():
+                await declare_streams(self.bus.client.jetstream(), self._settings)
+        except Unavailable:
+            self._declared = False
+            raise
+        self._declared = True
 
     async def _try_to_declare(self) -> bool:
         try:
             await self._declare()
         except Unavailable as error:
-            report_failure("declaring streams; NATS must run with JetStream", error)
+            report_failure(_DECLARING, error)
             return False
         return True
 

@@ -1,16 +1,19 @@
 """The connection to NATS: asking another service, and nudging whoever is listening."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Any
 
 import nats.errors
 from nats.aio.client import Client
 from nats.aio.msg import Msg
+from nats.aio.subscription import Subscription
+from structlog.contextvars import get_contextvars
 
 from paceline_contracts.errors import NoReply, Refusal, Refused, Unavailable, refused
-from paceline_contracts.rpc import REFUSED_HEADER, Endpoint, Reply, Request
+from paceline_contracts.rpc import ID_HEADERS, REFUSED_HEADER, Endpoint, Reply, Request
+from paceline_runtime.garbage import set_aside
 from paceline_runtime.logs import log
 from paceline_runtime.process import in_background
 from paceline_runtime.settings import ServiceSettings, comma_separated
@@ -71,8 +74,12 @@ class Bus:
         within: float = REPLY_TIMEOUT_SECONDS,
     ) -> Reply:
         await self.ready()
+        known = get_contextvars()
+        ids = {header: str(known[name]) for name, header in ID_HEADERS.items() if name in known}
         try:
-            reply = await self.client.request(endpoint.subject, request.to_json(), timeout=within)
+            reply = await self.client.request(
+                endpoint.subject, request.to_json(), timeout=within, headers=ids or None
+            )
         except nats.errors.MaxPayloadError:
             raise refused(413, "The body is larger than this server's NATS can carry.") from None
         except nats.errors.Error as error:
@@ -86,17 +93,24 @@ class Bus:
         with suppress(nats.errors.Error):
             await self.client.publish(subject)
 
+    async def on_nudge(self, subject: str, act: Callable[[str], object]) -> Subscription:
+        """`act` is given the last word of each nudge's subject."""
+
+        async def on_message(message: Msg) -> None:
+            if message.data:
+                await set_aside(self.client, message)
+            else:
+                act(message.subject.rpartition(".")[2])
+
+        with needing_nats():
+            return await self.client.subscribe(subject, cb=on_message)
+
     @asynccontextmanager
     async def nudges(self, subject: str) -> AsyncIterator[asyncio.Event]:
         """An event that is set by every message on the subject."""
         nudged = asyncio.Event()
-
-        async def on_nudge(_message: Msg) -> None:
-            nudged.set()
-
         await self.ready()
-        with needing_nats():
-            subscription = await self.client.subscribe(subject, cb=on_nudge)
+        subscription = await self.on_nudge(subject, lambda _: nudged.set())
         try:
             yield nudged
         finally:

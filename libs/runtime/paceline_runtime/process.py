@@ -3,7 +3,7 @@
 import asyncio
 import random
 import signal
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 from typing import Any, TypeVar
@@ -22,9 +22,15 @@ Chore = Callable[[], Awaitable[object]]
 
 
 def run_service(
-    name: str, settings: ServiceSettings, service: AbstractAsyncContextManager[Ready]
+    name: str,
+    settings: ServiceSettings,
+    service: AbstractAsyncContextManager[Ready],
+    *,
+    doubts: Iterable[str] = (),
 ) -> None:
     configure_logs(name, settings.log_level)
+    for doubt in (*settings.doubts(), *doubts):
+        log.warning(doubt)
     uvloop.run(_run(settings, service))
 
 

@@ -4,14 +4,16 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Self
+from uuid import UUID
 
 import nats.errors
 from nats.aio.msg import Msg
 from nats.aio.subscription import Subscription
 from pydantic import ValidationError
+from structlog.contextvars import bound_contextvars
 
 from paceline_contracts.errors import UNEXPECTED, Refusal, Refused, Unavailable
-from paceline_contracts.rpc import REFUSED_HEADER, Endpoint, Reply, Request
+from paceline_contracts.rpc import ID_HEADERS, REFUSED_HEADER, Endpoint, Reply, Request
 from paceline_runtime.bus import Bus
 from paceline_runtime.garbage import set_aside
 from paceline_runtime.process import report_failure
@@ -47,7 +49,7 @@ class Responder:
             try:
                 request = endpoint.request.model_validate_json(message.data)
             except ValidationError:
-                set_aside(message)
+                await set_aside(self._bus.client, message)
                 return UNEXPECTED
             try:
                 return await handler(request)
@@ -57,11 +59,15 @@ class Responder:
                 return error.refusal if isinstance(error, Refused) else UNEXPECTED
 
         async def respond(message: Msg) -> None:
-            reply = await reply_to(message)
+            # Nobody is asking, so it is a copy: carrying it out would count or pay a second time.
+            if not message.reply:
+                return await set_aside(self._bus.client, message)
+            with bound_contextvars(**_ids_in(message)):
+                reply = await reply_to(message)
             headers = {REFUSED_HEADER: "1"} if isinstance(reply, Refusal) else None
-            if message.reply:
-                with suppress(nats.errors.Error):
-                    await self._bus.client.publish(message.reply, reply.to_json(), headers=headers)
+            with suppress(nats.errors.Error):
+                await self._bus.client.publish(message.reply, reply.to_json(), headers=headers)
+            return None
 
         async def on_request(message: Msg) -> None:
             task = asyncio.create_task(respond(message))
@@ -71,3 +77,11 @@ class Responder:
         self._subscriptions.append(
             await self._bus.client.subscribe(endpoint.subject, endpoint.service, on_request)
         )
+
+
+def _ids_in(message: Msg) -> dict[str, UUID]:
+    ids = {}
+    for name, header in ID_HEADERS.items():
+        with suppress(KeyError, ValueError):
+            ids[name] = UUID((message.headers or {})[header])
+    return ids

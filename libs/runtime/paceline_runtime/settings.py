@@ -1,5 +1,6 @@
 """Settings that more than one service reads, and how any settings are loaded."""
 
+from collections.abc import Iterator
 from typing import Annotated, Literal, TypeVar
 from urllib.parse import urlsplit
 
@@ -7,6 +8,7 @@ from pydantic import BeforeValidator, Field, SecretStr, ValidationError, field_v
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 PREFIX = "PACELINE_"
+DEFAULT_CALL_SECONDS = 75
 
 Port = Annotated[int, Field(ge=1, le=65535)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
@@ -27,6 +29,8 @@ class ServiceSettings(Settings):
     log_level: LogLevel = "info"
     # Shorter takes over from a dead generator sooner; too short mistakes a busy one for dead.
     lease_seconds: Annotated[Seconds, Field(ge=0.5)] = 15
+    # Copies of each stream, for a NATS cluster. It applies when a stream is created.
+    stream_replicas: Annotated[int, Field(ge=1, le=5)] = 1
 
     @field_validator("nats_url")
     @classmethod
@@ -34,6 +38,10 @@ class ServiceSettings(Settings):
         for url in comma_separated(urls):
             check_url(url, "nats", "tls")
         return urls
+
+    def doubts(self) -> Iterator[str]:
+        """Settings that work together, but hardly as they were meant to."""
+        return iter(())
 
 
 def comma_separated(secret: SecretStr) -> list[str]:

@@ -7,8 +7,9 @@ from nats.js import JetStreamContext
 from nats.js.api import AckPolicy, ConsumerConfig, StorageType, StreamConfig
 from nats.js.errors import NotFoundError
 
-from paceline_contracts.events import BlockFailed, BlockFinished, BlockRequested, Event
+from paceline_contracts.events import BlockFailed, BlockFinished, BlockRequested, Event, JobEvent
 from paceline_contracts.frames import REPLAY_SECONDS, stored_subject
+from paceline_contracts.garbage import MessageSetAside
 from paceline_contracts.usage import CallMade, WorkEnded
 from paceline_runtime.settings import ServiceSettings
 
@@ -25,6 +26,12 @@ class Consumer(Generic[Heard]):
     stream: str
     name: str
     event: type[Heard]
+    # For one that reads a whole family of events.
+    wildcard: str | None = None
+
+    @property
+    def subject(self) -> str:
+        return self.wildcard or self.event.subject
 
 
 def _on_file(name: str, subjects: str, *, max_bytes: int | None = None) -> StreamConfig:
@@ -38,11 +45,13 @@ def _on_file(name: str, subjects: str, *, max_bytes: int | None = None) -> Strea
 
 
 COACH_STREAM = "COACH"
+GARBAGE_STREAM = "GARBAGE"
 STREAMS = (
     _on_file("PLANS", "plans.>"),
     _on_file("USAGE", "usage.>"),
     # The webhook needs no key, so what it can fill is bounded.
     _on_file("STRAVA", "strava.>", max_bytes=256 * MIB),
+    _on_file(GARBAGE_STREAM, MessageSetAside.subject, max_bytes=16 * MIB),
     # Answers speak of a runner's health, and so never touch a disk.
     StreamConfig(
         name=COACH_STREAM,
@@ -57,9 +66,11 @@ STREAMS = (
 REQUESTED_BLOCKS = Consumer("PLANS", "block-generator", BlockRequested)
 FINISHED_BLOCKS = Consumer("PLANS", "planner-finished", BlockFinished)
 FAILED_BLOCKS = Consumer("PLANS", "planner-failed", BlockFailed)
+# Nothing is done about a job's events. They are read so that garbage among them is noticed.
+JOB_EVENTS = Consumer("PLANS", "planner-jobs", JobEvent, wildcard="plans.job.*")
 CALLS_MADE = Consumer("USAGE", "quota-calls", CallMade)
 WORK_ENDED = Consumer("USAGE", "quota-work", WorkEnded)
-CONSUMERS = (REQUESTED_BLOCKS, FINISHED_BLOCKS, FAILED_BLOCKS, CALLS_MADE, WORK_ENDED)
+CONSUMERS = (REQUESTED_BLOCKS, FINISHED_BLOCKS, FAILED_BLOCKS, JOB_EVENTS, CALLS_MADE, WORK_ENDED)
 
 
 async def declare_streams(jetstream: JetStreamContext, settings: ServiceSettings) -> None:
@@ -68,14 +79,14 @@ async def declare_streams(jetstream: JetStreamContext, settings: ServiceSettings
         try:
             await jetstream.stream_info(stream.name or "")
         except NotFoundError:
-            await jetstream.add_stream(stream)
+            await jetstream.add_stream(stream, num_replicas=settings.stream_replicas)
     for consumer in CONSUMERS:
         try:
             config = (await jetstream.consumer_info(consumer.stream, consumer.name)).config
         except NotFoundError:
             config = ConsumerConfig(
                 durable_name=consumer.name,
-                filter_subject=consumer.event.subject,
+                filter_subject=consumer.subject,
                 ack_policy=AckPolicy.EXPLICIT,
                 max_waiting=MAX_SLOTS,
                 max_ack_pending=MAX_SLOTS,

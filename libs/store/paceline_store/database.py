@@ -22,6 +22,7 @@ from sqlalchemy import (
     insert,
     literal,
     select,
+    text,
 )
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 from sqlalchemy.pool import ConnectionPoolEntry
@@ -33,6 +34,11 @@ from paceline_store.tables import outbox
 
 CONNECT_SECONDS = 3
 STATEMENT_SECONDS = 20
+SERVICE_SESSION = "paceline"
+# Migrations only add, so a service runs on this version of the schema or any later one.
+SCHEMA_VERSION = "0004"
+_OLD_SCHEMA = "The schema (run `paceline migrate`)"
+_OLD_SCHEMA_STATES = (asyncpg.UndefinedTableError.sqlstate, asyncpg.UndefinedColumnError.sqlstate)
 # Connection, rollback to retry, out of resources, shutdown, and a standby that cannot write.
 _PASSING_STATES = ("08", "40", "53", "57", "25006", "25P03")
 
@@ -68,6 +74,7 @@ class Transaction:
     connection: AsyncConnection
     letters: list[Letter] = field(default_factory=list)
     nudges: set[str] = field(default_factory=set)
+    reports: list[Callable[[], object]] = field(default_factory=list)
 
     async def execute(self, statement: Executable, values: Values = None) -> Rows:
         return await self.connection.execute(statement, values)
@@ -85,8 +92,14 @@ class Transaction:
         """Sent once after the commit, and not missed if it is lost."""
         self.nudges.add(subject)
 
+    def afterwards(self, report: Callable[[], object]) -> None:
+        """For a log line or a count that would be untrue if the transaction were rolled back."""
+        self.reports.append(report)
 
-def create_engine(settings: StoreSettings, *, statement_seconds: float | None) -> AsyncEngine:
+
+def create_engine(
+    settings: StoreSettings, *, statement_seconds: float | None, name: str = "paceline-tool"
+) -> AsyncEngine:
     async def connect() -> Any:
         # asyncpg reads the URL itself, so libpq's options, such as sslmode, work.
         try:
@@ -94,6 +107,7 @@ def create_engine(settings: StoreSettings, *, statement_seconds: float | None) -
                 settings.database_url.get_secret_value(),
                 timeout=CONNECT_SECONDS,
                 command_timeout=statement_seconds,
+                server_settings={"application_name": name},
             )
         except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
             raise Unavailable("Postgres") from error
@@ -128,8 +142,8 @@ def needing_postgres() -> Iterator[None]:
         state = getattr(error.orig, "sqlstate", None) or ""
         if error.connection_invalidated or state.startswith(_PASSING_STATES):
             raise Unavailable("Postgres") from error
-        if state == asyncpg.UndefinedTableError.sqlstate:
-            raise Unavailable("The schema (run `paceline migrate`)") from error
+        if state in _OLD_SCHEMA_STATES:
+            raise Unavailable(_OLD_SCHEMA) from error
         raise
 
 
@@ -144,7 +158,9 @@ async def persistently(write: Callable[[], Awaitable[Result]]) -> Result:
 
 class Database:
     def __init__(self, settings: StoreSettings, after_commit: Callable[[Transaction], None]):
-        self._engine = create_engine(settings, statement_seconds=STATEMENT_SECONDS)
+        self._engine = create_engine(
+            settings, statement_seconds=STATEMENT_SECONDS, name=SERVICE_SESSION
+        )
         self._autocommit = self._engine.execution_options(isolation_level="AUTOCOMMIT")
         self._after_commit = after_commit
 
@@ -163,9 +179,13 @@ class Database:
                 if tx.letters:
                     await connection.execute(insert(outbox), [vars(each) for each in tx.letters])
         self._after_commit(tx)
+        for report in tx.reports:
+            report()
 
     async def ready(self) -> None:
-        await self.execute(select(outbox.c.id).limit(0))
+        version = await self.execute(text("SELECT version_num FROM alembic_version"))
+        if (version.scalar() or "") < SCHEMA_VERSION:
+            raise Unavailable(_OLD_SCHEMA)
 
     async def close(self) -> None:
         await self._engine.dispose()

@@ -1,7 +1,8 @@
 """Getting one usage event out for every model call, whatever becomes of the caller.
 
-A call's event waits in `unreported_calls` from before the request until its cost is known, or
-cannot be learned. Any replica that has the provider's key can then finish the job.
+A call's event waits in `unreported_calls` from before the request until it is stored in `usage`.
+It goes out once its cost is known or cannot be learned, and again if NATS has lost it. Any replica
+that has the provider's key can finish the job.
 """
 
 import asyncio
@@ -10,25 +11,30 @@ from functools import partial
 from uuid import UUID
 
 from pydantic import SecretStr
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, exists, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from paceline_contracts.usage import CallMade
 from paceline_llm import Dialect, Provider
 from paceline_llm.usage import with_receipt
 from paceline_runtime.process import repeating
-from paceline_runtime.settings import Seconds
+from paceline_runtime.settings import DEFAULT_CALL_SECONDS, Seconds
+from paceline_store import quota_tables
 from paceline_store.columns import NOW, seconds_from_now
 from paceline_store.database import Database, StoreSettings, Transaction
 from paceline_store.tables import unreported_calls
 
-DEFAULT_CALL_SECONDS = 75
 # Past a call's deadline, the time that its caller has to say how it ended.
 OVERDUE_SECONDS = 60
 # The waits between look-ups double from one sweep's time: some four minutes in all, by default.
 MAX_LOOK_UPS = 7
 BATCH = 50
+# The wait for an event to be stored doubles too, so that a quota service that is down for a day
+# finds each a dozen times and no more.
+_RESEND_SECONDS = 10
+_MAX_DOUBLINGS = 12
 _LOOK_UP_SECONDS = 10
+_IS_STORED = exists().where(quota_tables.usage.c.id == unreported_calls.c.id)
 
 
 class MeteredSettings(StoreSettings):
@@ -72,7 +78,7 @@ def can_be_looked_up(usage: CallMade, provider: Provider) -> bool:
 
 
 async def report_call(tx: Transaction, usage: CallMade, provider: Provider) -> None:
-    """For a call that was expected. It does nothing if the call has been reported as lost."""
+    """For a call that was expected. If it has been reported as lost, that report stands."""
     if can_be_looked_up(usage, provider):
         await _make_due(tx, usage)
     else:
@@ -87,6 +93,7 @@ async def give_up_on_call(tx: Transaction, call_id: UUID, *, kept: float) -> Non
 
 
 async def report_due_calls(db: Database, provider: Provider, *, every: float) -> None:
+    await db.execute(delete(unreported_calls).where(_IS_STORED))
     due = (
         select(unreported_calls.c.id)
         .where(unreported_calls.c.due_at <= NOW)
@@ -103,25 +110,26 @@ async def report_due_calls(db: Database, provider: Provider, *, every: float) ->
 
     async def report(usage: CallMade, look_ups: int) -> None:
         receipt = None
-        if worth_asking := can_be_looked_up(usage, provider):
+        if worth_asking := can_be_looked_up(usage, provider) and look_ups <= MAX_LOOK_UPS:
             receipt = await provider.look_up_cost(usage.provider_call_id or "")
         async with db.begin() as tx:
             if worth_asking and not receipt and look_ups < MAX_LOOK_UPS:
                 await _make_due(tx, usage, after=every * 2 ** (look_ups - 1))
             else:
-                await _announce(tx, with_receipt(usage, receipt) if receipt else usage)
+                await _announce(tx, with_receipt(usage, receipt) if receipt else usage, look_ups)
 
     await asyncio.gather(*(report(CallMade.model_validate(row[0]), row[1]) for row in taken))
 
 
-async def _make_due(tx: Transaction, usage: CallMade, *, after: float = 0) -> None:
-    await tx.execute(
+async def _make_due(tx: Transaction, usage: CallMade, *, after: float = 0) -> bool:
+    changed = await tx.execute(
         update(unreported_calls)
         .filter_by(id=usage.id)
         .values(usage=usage.to_wire(), due_at=seconds_from_now(after))
     )
+    return changed.rowcount == 1
 
 
-async def _announce(tx: Transaction, usage: CallMade) -> None:
-    if (await tx.execute(delete(unreported_calls).filter_by(id=usage.id))).rowcount:
+async def _announce(tx: Transaction, usage: CallMade, tries: int = 0) -> None:
+    if await _make_due(tx, usage, after=_RESEND_SECONDS * 2 ** min(tries, _MAX_DOUBLINGS)):
         tx.announce(usage)

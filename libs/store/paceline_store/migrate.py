@@ -16,6 +16,7 @@ from paceline_store.database import StoreSettings, create_engine, needing_postgr
 
 # Two-number advisory locks cannot collide with the one-number locks taken on users.
 _MIGRATION_LOCK = (0x70616365, 1)
+_NATS_ADVICE = "PACELINE_NATS_URL, and that JetStream runs on PACELINE_STREAM_REPLICAS servers"
 
 
 def main() -> None:
@@ -23,7 +24,7 @@ def main() -> None:
     configure_logs("migrate", settings.log_level)
     for step, variable in (
         (migrate_schema, "PACELINE_DATABASE_URL"),
-        (migrate_streams, "PACELINE_NATS_URL, and that the server runs with JetStream"),
+        (migrate_streams, _NATS_ADVICE),
     ):
         try:
             asyncio.run(step(settings))

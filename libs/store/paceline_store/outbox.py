@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from functools import partial
 
 from sqlalchemy import any_, delete, literal, select
 from sqlalchemy.dialects.postgresql import ARRAY
@@ -12,6 +13,7 @@ from paceline_runtime.bus import Bus
 from paceline_runtime.process import repeating, report_failure
 from paceline_store.columns import seconds_from_now
 from paceline_store.database import Database, Letter, StoreSettings, Transaction
+from paceline_store.stalls import end_stalled_transactions
 from paceline_store.tables import outbox
 
 BATCH = 500
@@ -21,8 +23,10 @@ PUBLISH_SECONDS = 2
 @asynccontextmanager
 async def open_database(settings: StoreSettings, bus: Bus) -> AsyncIterator[Database]:
     relay = _Relay(settings, bus)
+    # In every service, since the connections of any one may all be waiting on the stalled lock.
+    unstall = partial(end_stalled_transactions, relay.database, seconds=settings.lease_seconds)
     try:
-        async with repeating(relay.publish_leftovers, every=relay.patience):
+        async with repeating(relay.publish_leftovers, unstall, every=relay.patience):
             yield relay.database
         await asyncio.gather(*relay.sending)
     finally:

@@ -136,3 +136,12 @@ exports = Table(
     Index("exports_due", "due_at", postgresql_where="due_at IS NOT NULL"),
     Index("exports_by_age", "created_at"),
 )
+
+# A user who was erased a moment ago, and whose usage may still be on its way.
+erasures = Table(
+    "erasures",
+    metadata,
+    Column("user_hash", Text, primary_key=True),
+    stamp_column("erased_at"),
+    time_column("due_at", nullable=False),
+)

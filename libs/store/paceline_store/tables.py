@@ -45,6 +45,7 @@ class BlockState(StrEnum):
 # Spelled out, because Postgres cannot match a partial index to a query's bound parameters.
 UNFINISHED = text("blocks.state IN ('waiting', 'released', 'claimed')")
 IN_HAND = text("blocks.state IN ('released', 'claimed')")
+RUNNING = text("generations.state = 'running'")
 
 
 def _part_of_generation() -> Column[Any]:
@@ -64,7 +65,8 @@ generations = Table(
     Column("goal", JSON, nullable=False),
     Column("skeleton", JSON, nullable=False),
     Column("result", JSON(none_as_null=True)),
-    # That of the job which started it, or last revived it.
+    # The job which started it, or last revived it, and that job's admission.
+    Column("job_id", Uuid),
     Column("admission", JSON, nullable=False),
     stamp_column("created_at"),
     stamp_column("started_at"),  # Again at each revival.
@@ -74,6 +76,7 @@ generations = Table(
     time_column("review_at"),
     Index("generations_open", "user_hash", "fingerprint", unique=True, postgresql_where="is_open"),
     Index("generations_to_review", "review_at", postgresql_where="review_at IS NOT NULL"),
+    Index("generations_running", "started_at", postgresql_where=RUNNING),
 )
 
 jobs = Table(
@@ -86,6 +89,14 @@ jobs = Table(
     Column("failure", Text),
     stamp_column("created_at"),
     time_column("expires_at", nullable=False),
+    # For the operator, these outlive the generation and the job's deletion.
+    Column("work_id", Uuid),
+    Column("trace_id", Uuid),
+    Column("route", Text),
+    Column("outcome", Text),
+    time_column("ended_at"),
+    Index("jobs_by_age", "created_at"),
+    Index("jobs_by_id", "id"),
     Index("jobs_of_generation", "generation_id"),
     Index("jobs_by_expiry", "expires_at"),
 )

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, exists, func, select, update
 
 from paceline_block_generator.calls import close_lost_calls
 from paceline_block_generator.ladder import MAX_TAKEOVERS, Position
+from paceline_block_generator.metrics import TAKEOVERS
 from paceline_block_generator.setbacks import KEEPS_CRASHING
 from paceline_contracts import nudges
 from paceline_contracts.events import BlockFailed, BlockFinished, BlockRequested
@@ -27,6 +28,7 @@ class Claim:
     block: int
     number: int
     user_hash: str
+    job_id: UUID | None
     trace_id: UUID
     goal: Goal
     skeleton: Skeleton
@@ -37,6 +39,7 @@ class Standing:
     """What a holder reads afresh before each step: a revival resets the ladder under it."""
 
     missing_weeks: list[int]
+    weeks_saved: int
     position: Position
     rejection: str | None
     admission: Admission
@@ -74,7 +77,9 @@ async def claim_block(db: Database, request: BlockRequested, lease_seconds: floa
         )
         claim = _claim_on(block)
         if takeover:
-            log.warning("block taken over", takeovers=block.takeovers + 1)
+            ids = {"job_id": claim.job_id, "trace_id": claim.trace_id}
+            log.warning("block taken over", takeovers=block.takeovers + 1, **ids)
+            tx.afterwards(TAKEOVERS.inc)
             await close_lost_calls(tx, claim.generation_id, claim.block)
         if block.wanted and takeover and block.takeovers >= MAX_TAKEOVERS:
             await fail_block(tx, claim, KEEPS_CRASHING)
@@ -95,10 +100,10 @@ async def read_standing(tx: Transaction, claim: Claim) -> Standing | None:
     if block is None:
         return None
     wait = max(0, block.wait.total_seconds()) if block.wait else 0
+    missing = [number for number in block.week_numbers if number not in (block.saved or ())]
     return Standing(
-        missing_weeks=[
-            number for number in block.week_numbers if number not in (block.saved or ())
-        ],
+        missing_weeks=missing,
+        weeks_saved=len(block.week_numbers) - len(missing),
         position=Position(block.rung, wait, block.pass_seconds),
         rejection=block.rejection,
         admission=Admission.model_validate(block.admission),
@@ -160,6 +165,7 @@ def _claim_on(block: Record) -> Claim:
         block=block.number,
         number=block.claim + 1,
         user_hash=block.user_hash,
+        job_id=block.job_id,
         trace_id=Admission.model_validate(block.admission).trace_id,
         goal=Goal.model_validate(block.goal),
         skeleton=Skeleton.model_validate(block.skeleton),
@@ -175,6 +181,7 @@ _CANDIDATE = (
         blocks.c.state,
         blocks.c.claim,
         blocks.c.takeovers,
+        generations.c.job_id,
         generations.c.admission,
         generations.c.goal,
         generations.c.skeleton,

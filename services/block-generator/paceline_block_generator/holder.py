@@ -1,6 +1,7 @@
 """One claimed block, from its first call to its last. No connection is held during a call."""
 
 import asyncio
+import time
 from dataclasses import dataclass
 from functools import partial
 from uuid import UUID, uuid4
@@ -17,6 +18,7 @@ from paceline_contracts.usage import ANSWERED, STOPPED
 from paceline_llm import Provider, ProviderError, Receipt
 from paceline_runtime.bus import Bus
 from paceline_runtime.logs import log
+from paceline_runtime.metrics import WEEKS_REUSED
 from paceline_runtime.process import in_background, report_failure, wait_for_any
 from paceline_store.database import Database, Transaction, persistently
 from paceline_training.reader import InvalidAnswer
@@ -53,15 +55,18 @@ class Holder:
             await wait_for_any(self.check_claim, seconds=lease / 3)
             self.check_claim.clear()
             try:
-                if not await claims.renew_lease(self._db, self.claim, lease):
-                    self._lost.set()
+                await self._renew()
             except Exception as error:
                 # Not knowing is no reason to drop a call that is being paid for.
                 report_failure("renewing a lease", error)
 
+    async def _renew(self) -> None:
+        if not await claims.renew_lease(self._db, self.claim, self._settings.lease_seconds):
+            self._lost.set()
+
     async def _take_step(self) -> bool:
         """Wait or call once. False when the block is no longer this holder's."""
-        call_id = uuid4()
+        call_id, began = uuid4(), time.monotonic()
         step = await persistently(partial(self._prepare, call_id))
         if step is None:
             return False
@@ -69,6 +74,11 @@ class Holder:
             await wait_for_any(self._lost, self._replica.stopping, seconds=step)
             return True
         call, writer = step
+        # Frozen since then, it might ask for weeks that its successor has long saved.
+        if time.monotonic() - began > self._settings.lease_seconds / 3:
+            await persistently(self._renew)
+        if self._lost.is_set():
+            return await persistently(partial(self._conclude, call, STOPPED, None, writer.receipt))
         async with Saver(self._db, self._replica.bus, call) as saver:
             outcome, setback = await self._write(writer, saver)
         _log_call(call, outcome, setback)
@@ -92,6 +102,7 @@ class Holder:
                 self.claim, standing, call_id, self._replica.provider, self._settings
             )
             await calls.open_call(tx, attempt.call, within=self._settings.call_timeout_seconds)
+            tx.afterwards(partial(WEEKS_REUSED.inc, standing.weeks_saved))
             return attempt
 
     async def _write(self, writer: Writer, saver: Saver) -> tuple[str, Setback | None]:
@@ -153,7 +164,12 @@ class Holder:
 
 
 def _log_call(call: BlockCall, outcome: str, setback: Setback | None) -> None:
-    fields = {"model": call.usage.model, "rung": call.rung, "weeks": call.week_numbers}
+    fields = {
+        "call_id": call.usage.id,
+        "model": call.usage.model,
+        "rung": call.rung,
+        "weeks": call.week_numbers,
+    }
     if setback is None:
         log.info("call ended", outcome=outcome, **fields)
     else:

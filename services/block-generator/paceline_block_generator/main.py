@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from nats.aio.msg import Msg
 from structlog.contextvars import bound_contextvars
 
 from paceline_block_generator.claims import claim_block
 from paceline_block_generator.holder import Holder, Replica
+from paceline_block_generator.metrics import BLOCKS_HELD, SLOTS
 from paceline_block_generator.settings import GeneratorSettings
 from paceline_contracts import nudges
 from paceline_contracts.events import BlockRequested
@@ -27,8 +27,8 @@ SAVING_SECONDS = 15
 
 
 def main() -> None:
-    settings = load(GeneratorSettings)
-    run_service(NAME, settings, block_generator(settings, load(ProviderSettings)))
+    settings, provider = load(GeneratorSettings), load(ProviderSettings)
+    run_service(NAME, settings, block_generator(settings, provider), doubts=provider.doubts())
 
 
 @asynccontextmanager
@@ -37,6 +37,8 @@ async def block_generator(
 ) -> AsyncIterator[Ready]:
     broker = Broker(NAME, settings, grace_seconds=settings.call_timeout_seconds + SAVING_SECONDS)
     holders: set[Holder] = set()
+    SLOTS.set(settings.block_slots)
+    BLOCKS_HELD.set_function(holders.__len__)
     async with AsyncExitStack() as parts:
         bus = await parts.enter_async_context(broker.connected())
         db = await parts.enter_async_context(open_database(settings, bus))
@@ -48,18 +50,18 @@ async def block_generator(
             if claim := await claim_block(db, request, settings.lease_seconds):
                 holders.add(holder := Holder(replica, claim))
                 try:
-                    with bound_contextvars(trace_id=claim.trace_id):
+                    with bound_contextvars(job_id=claim.job_id, trace_id=claim.trace_id):
                         await holder.run()
                 finally:
                     holders.remove(holder)
 
-        async def on_cancellation(nudge: Msg) -> None:
+        def on_cancellation(generation_id: str) -> None:
             for holder in holders:
-                if nudge.subject == nudges.cancelled(holder.claim.generation_id):
+                if generation_id == str(holder.claim.generation_id):
                     holder.check_claim.set()
 
-        await bus.client.subscribe(nudges.CANCELLATIONS, cb=on_cancellation)
+        await bus.on_nudge(nudges.CANCELLATIONS, on_cancellation)
         broker.consume(REQUESTED_BLOCKS, on_block_requested, slots=settings.block_slots)
         await parts.enter_async_context(broker.consuming())
         parts.callback(replica.stopping.set)
-        yield all_ready(bus.ready, db.ready)
+        yield all_ready(broker.ready, db.ready)

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 from typing import Any, Self
 
+from prometheus_client import Gauge
 from structlog.contextvars import bound_contextvars
 
 from paceline_coach_stream import chats
@@ -24,6 +25,7 @@ Answerer = Callable[[Work, Body, Channel], Awaitable[str]]
 
 # Their answers are cached, so they are worth finishing for a client that has gone.
 _HISTORY = (Route.HISTORY_BATCH, Route.HISTORY_CONSOLIDATE)
+_OPEN_ANSWERS = Gauge("paceline_open_answers", "Answers that this replica is writing.")
 _BUSY = Refusal(
     status=503, message="The coach is busy. Try again in a moment.", headers={"Retry-After": "2"}
 )
@@ -37,6 +39,7 @@ class Desk:
         self._channels: dict[str, Channel] = {}
         self._answering: set[asyncio.Task[None]] = set()
         self._claiming = 0
+        _OPEN_ANSWERS.set_function(lambda: len(self._channels))
 
     async def __aenter__(self) -> Self:
         return self
@@ -59,7 +62,12 @@ class Desk:
                 return Nothing()
         finally:
             self._claiming -= 1
-        channel = Channel(self._replica.bus, order.channel, stored=order.keyed)
+        channel = Channel(
+            self._replica.bus,
+            order.channel,
+            user_hash=order.admission.user_hash,
+            stored=order.keyed,
+        )
         self._channels[order.channel] = channel
         task = asyncio.create_task(self._see_through(answerer, order, channel))
         self._answering.add(task)
@@ -69,6 +77,11 @@ class Desk:
     def abandon(self, name: str) -> None:
         if channel := self._channels.get(name):
             channel.abandoned.set()
+
+    def erase(self, user_hash: str) -> None:
+        for channel in self._channels.values():
+            if channel.user_hash == user_hash:
+                channel.erased.set()
 
     async def _see_through(
         self, answerer: Answerer[Any], order: Order[Any], channel: Channel
@@ -80,9 +93,10 @@ class Desk:
                     in_background(channel.beat()),
                     in_background(_answer(answerer, work, order.body, channel)) as answering,
                     in_background(channel.abandoned.wait()) as abandoned,
+                    in_background(channel.erased.wait()) as erased,
                 ):
                     goes_on = order.keyed or order.admission.route in _HISTORY
-                    endings = [answering] if goes_on else [answering, abandoned]
+                    endings = [answering, erased] if goes_on else [answering, erased, abandoned]
                     await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
             finally:
                 self._channels.pop(order.channel, None)

@@ -5,16 +5,16 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from typing import Any
 
-from nats.aio.msg import Msg
-
 from paceline_coach_stream import one_shots, streams
 from paceline_coach_stream.cache import prune_cache
 from paceline_coach_stream.chats import prune_chats
 from paceline_coach_stream.desk import Answerer, Desk
+from paceline_coach_stream.erasing import erase_answers
 from paceline_coach_stream.reporting import Reporter
 from paceline_coach_stream.settings import CoachSettings
 from paceline_coach_stream.work import Replica
 from paceline_contracts import answers, nudges
+from paceline_contracts.erasure import ERASE_ANSWERS
 from paceline_llm import Provider, ProviderSettings
 from paceline_runtime.broker import Broker
 from paceline_runtime.health import Ready, all_ready
@@ -39,8 +39,8 @@ ANSWERERS: dict[answers.ModelRoute[Any], Answerer[Any]] = {
 
 
 def main() -> None:
-    settings = load(CoachSettings)
-    run_service(NAME, settings, coach_stream(settings, load(ProviderSettings)))
+    settings, provider = load(CoachSettings), load(ProviderSettings)
+    run_service(NAME, settings, coach_stream(settings, provider), doubts=provider.doubts())
 
 
 @asynccontextmanager
@@ -49,7 +49,8 @@ async def coach_stream(
 ) -> AsyncIterator[Ready]:
     async with AsyncExitStack() as parts:
         enter = parts.enter_async_context
-        bus = await enter(Broker(NAME, settings, grace_seconds=0).connected())
+        broker = Broker(NAME, settings, grace_seconds=0)
+        bus = await enter(broker.connected())
         db = await enter(open_database(settings, bus))
         provider = await enter(Provider(provider_settings))
         await enter(in_background(provider.keep_learning_models()))
@@ -60,11 +61,10 @@ async def coach_stream(
         reporter = await enter(Reporter(db, bus, provider))
         desk = await enter(Desk(Replica(settings, db, bus, provider, reporter)))
 
-        async def on_abandonment(nudge: Msg) -> None:
-            desk.abandon(nudge.subject.rpartition(".")[2])
-
-        await bus.client.subscribe(nudges.ABANDONMENTS, cb=on_abandonment)
+        await bus.on_nudge(nudges.ABANDONMENTS, desk.abandon)
+        await bus.on_nudge(nudges.ERASURES, desk.erase)
         responder = await enter(Responder(bus))
         for route, answerer in ANSWERERS.items():
             await responder.answer(route.endpoint, partial(desk.take, answerer))
-        yield all_ready(bus.ready, db.ready)
+        await responder.answer(ERASE_ANSWERS, partial(erase_answers, db, bus))
+        yield all_ready(broker.ready, db.ready)

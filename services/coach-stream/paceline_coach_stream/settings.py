@@ -4,7 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from paceline_store.metering import DEFAULT_CALL_SECONDS, MeteredSettings
+from paceline_runtime.settings import DEFAULT_CALL_SECONDS
+from paceline_store.metering import MeteredSettings
 
 
 class CoachSettings(MeteredSettings):

@@ -119,12 +119,19 @@ class Work:
                         await show(piece)
             result = read("".join(pieces), call.tool_calls)
             outcome, kept = ANSWERED, True
+            log.info("call ended", call_id=draft.id, model=request.model, outcome=outcome)
             return result
         except (ProviderError, BadAnswer) as error:
             outcome = error.kind if isinstance(error, ProviderError) else INVALID
             # A bad key or an empty account needs the operator.
             report = log.error if getattr(error, "fatal", False) else log.warning
-            report("call failed", model=request.model, outcome=outcome, reason=str(error))
+            report(
+                "call failed",
+                call_id=draft.id,
+                model=request.model,
+                outcome=outcome,
+                reason=str(error),
+            )
             raise
         except asyncio.CancelledError:
             # A reader who leaves has had what was shown.

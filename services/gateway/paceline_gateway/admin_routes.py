@@ -1,4 +1,4 @@
-"""The admin routes. The quota service does the work."""
+"""The admin routes. The other services do the work."""
 
 from collections.abc import Awaitable, Callable
 from datetime import UTC, date, datetime
@@ -9,12 +9,17 @@ from aiohttp.typedefs import Handler
 from pydantic import Field
 
 from paceline_contracts import admin
-from paceline_contracts.errors import refused
-from paceline_contracts.identity import address_of, hash_of_address, hash_of_named_user
+from paceline_contracts.admin_jobs import LIST_JOBS, RETRY_JOB, SHOW_JOB, JobQuery, RetryJob
+from paceline_contracts.erasure import ERASE_ANSWERS, ERASE_JOBS, ERASE_USAGE, Erasure, UserErased
+from paceline_contracts.errors import Refused, refused
+from paceline_contracts.identity import NOBODY, address_of, hash_of_address, hash_of_named_user
+from paceline_contracts.models import Route
+from paceline_contracts.planner import JobKey
+from paceline_contracts.quota import READMIT, WITHDRAW, Caller, Readmission, Withdrawal
 from paceline_contracts.rpc import Endpoint
 from paceline_contracts.wire import Moment, Wire
 from paceline_gateway.bodies import json_answer, read_object, validated
-from paceline_gateway.context import GATEWAY
+from paceline_gateway.context import GATEWAY, TRACE_ID
 
 ADMIN_PREFIX = "/api/admin"
 # A report may add up millions of rows.
@@ -72,14 +77,31 @@ async def _changes_query(request: web.Request) -> Fields:
 
 
 async def _usage_query(request: web.Request) -> Fields:
-    query = {name: text.strip() for name, text in request.query.items() if text.strip()}
-    period, user = validated(query, _Period), query.get("user")
+    query = _filled_in(request)
+    period = validated(query, _Period)
     return {
         "by": query.get("by", "day").lower().replace(",", " ").split(),
         "from": _day_of(period.first),
         "to": _day_of(period.last),
-        "userHash": hash_of_named_user(user) if user else None,
+        **_user_in_query(request),
     }
+
+
+def _user_in_query(request: web.Request) -> Fields:
+    user = request.query.get("user", "").strip()
+    return {"userHash": hash_of_named_user(user) if user else None}
+
+
+def _filled_in(request: web.Request) -> Fields:
+    return {name: text.strip() for name, text in request.query.items() if text.strip()}
+
+
+async def _jobs_query(request: web.Request) -> Fields:
+    return _filled_in(request) | _user_in_query(request)
+
+
+async def _job_query(request: web.Request) -> Fields:
+    return {"jobId": request.match_info["id"].strip()} | _user_in_query(request)
 
 
 def _day_of(moment: date | None) -> date | None:
@@ -96,6 +118,43 @@ def _relay(
         )
 
     return relay
+
+
+async def _retry_job(request: web.Request) -> web.Response:
+    bus = request.app[GATEWAY].bus
+    job = await bus.ask(SHOW_JOB, validated(await _job_query(request), JobQuery))
+    if job.status != "failed":
+        raise refused(409, f"Only a failed job can be retried, and this one is {job.status}.")
+    key = JobKey(user_hash=hash_of_named_user(job.user), job_id=job.id)
+    # Afresh, because a retry often follows a change of model.
+    again = Readmission(
+        user_hash=key.user_hash, trace_id=request[TRACE_ID], route=job.route or Route.PLAN
+    )
+    admission = await bus.ask(READMIT, again)
+    try:
+        return json_answer(await bus.ask(RETRY_JOB, RetryJob(key=key, admission=admission)))
+    except Refused as error:
+        if error.refusal.status < 500:
+            caller = Caller(ip_hash=key.user_hash, user_hash=key.user_hash)
+            await bus.ask(WITHDRAW, Withdrawal(caller=caller, admission_id=admission.id))
+        raise
+
+
+async def _erase_user(request: web.Request) -> web.Response:
+    erasure = Erasure(user_hash=validated(await _party(request), admin.Party).hash)
+    if erasure.user_hash == NOBODY:
+        raise refused(400, "id: this hash stands for all who were erased before")
+    parts = [
+        await request.app[GATEWAY].bus.ask(endpoint, erasure, within=ANSWER_SECONDS)
+        for endpoint in (ERASE_JOBS, ERASE_ANSWERS, ERASE_USAGE)
+    ]
+    return json_answer(
+        UserErased(
+            message="The user is erased.",
+            erased={kind: count for part in parts for kind, count in part.counts.items()},
+            posthog_id=parts[-1].posthog_id,
+        )
+    )
 
 
 _TABLE: list[tuple[str, str, Endpoint[Any, Any], Callable[[web.Request], Awaitable[Fields]]]] = [
@@ -115,9 +174,12 @@ _TABLE: list[tuple[str, str, Endpoint[Any, Any], Callable[[web.Request], Awaitab
     ("DELETE", "/ip/{ip}/block", admin.LIFT_BAN, _party),
     ("GET", "/blocked", admin.READ_BANS, _nothing),
     ("GET", "/usage", admin.READ_USAGE, _usage_query),
+    ("GET", "/jobs", LIST_JOBS, _jobs_query),
+    ("GET", "/jobs/{id}", SHOW_JOB, _job_query),
 ]
 
 routes = [
-    web.route(method, ADMIN_PREFIX + path, _relay(endpoint, read))
-    for method, path, endpoint, read in _TABLE
+    *(web.route(verb, ADMIN_PREFIX + path, _relay(to, read)) for verb, path, to, read in _TABLE),
+    web.post(ADMIN_PREFIX + "/jobs/{id}/retry", _retry_job),
+    web.delete(ADMIN_PREFIX + "/users/{id:[^/]+}", _erase_user),
 ]

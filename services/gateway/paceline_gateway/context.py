@@ -19,6 +19,7 @@ class Gateway:
 
 GATEWAY = web.AppKey("gateway", Gateway)
 TRACE_ID = web.RequestKey("trace_id", UUID)
+TRACE_HEADER = "X-Trace-Id"
 
 
 def header(request: web.Request, name: str) -> bytes:

@@ -6,6 +6,7 @@ from aiohttp import web
 
 from paceline_contracts.coach import ErrorFrame
 from paceline_contracts.errors import Refused
+from paceline_gateway.context import TRACE_HEADER, TRACE_ID
 from paceline_gateway.listening import Listener
 
 KEEP_ALIVE_SECONDS = 2
@@ -23,7 +24,7 @@ async def relay_events(
 ) -> web.StreamResponse:
     """Leaves out the frames up to index `after`, but always ends with the last."""
     frame = await listener.next_frame(within=QUIET_START_SECONDS)
-    response = web.StreamResponse(headers=_HEADERS)
+    response = web.StreamResponse(headers=_HEADERS | {TRACE_HEADER: str(request[TRACE_ID])})
     with suppress(ConnectionError):
         await response.prepare(request)
         try:

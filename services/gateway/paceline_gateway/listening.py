@@ -22,7 +22,8 @@ SILENCE_SECONDS = 6 * HEARTBEAT_SECONDS
 class Listener:
     """Frames queue here, at most one answer's worth, so a slow reader holds up nobody else."""
 
-    def __init__(self) -> None:
+    def __init__(self, bus: Bus) -> None:
+        self._bus = bus
         self.ended = False
         self._frames: asyncio.Queue[Frame] = asyncio.Queue()
         self._next = 0
@@ -40,7 +41,7 @@ class Listener:
         try:
             self._frames.put_nowait(Frame.model_validate_json(message.data))
         except ValidationError:
-            set_aside(message)
+            await set_aside(self._bus.client, message)
 
     async def next_frame(self, *, within: float) -> Frame | None:
         """None if the answer is alive and has nothing new. Raises Refused if it has failed."""
@@ -64,7 +65,7 @@ class Listener:
 
 @asynccontextmanager
 async def listening(bus: Bus, channel: str, *, stored: bool) -> AsyncIterator[Listener]:
-    listener, subscriptions = Listener(), []
+    listener, subscriptions = Listener(bus), []
     await bus.ready()
     try:
         with needing_nats():

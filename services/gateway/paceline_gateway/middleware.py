@@ -1,16 +1,18 @@
 """What every request passes through: errors as JSON, then the key."""
 
+import time
 from uuid import uuid4
 
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
-from structlog.contextvars import bound_contextvars
+from structlog.contextvars import bind_contextvars, clear_contextvars
 
 from paceline_contracts.errors import UNEXPECTED, Refusal, Refused, Unavailable, refused
 from paceline_contracts.strava import WEBHOOK_PATH
 from paceline_gateway.admin_routes import ADMIN_PREFIX
-from paceline_gateway.context import TRACE_ID, header
+from paceline_gateway.context import TRACE_HEADER, TRACE_ID, header
 from paceline_gateway.keys import Keys
+from paceline_gateway.metrics import record_answer
 from paceline_gateway.settings import GatewaySettings
 from paceline_runtime.logs import log
 from paceline_runtime.process import report_failure
@@ -22,22 +24,33 @@ _ROUTING_ERRORS = {404: "There is no such route.", 405: "This route does not tak
 @web.middleware
 async def answer_errors(request: web.Request, handler: Handler) -> web.StreamResponse:
     request[TRACE_ID] = uuid4()
-    with bound_contextvars(trace_id=request[TRACE_ID]):
-        try:
-            return await handler(request)
-        except Refused as error:
-            refusal = error.refusal
-            if isinstance(error, Unavailable):
-                log.warning("answered 503", reason=refusal.message)
-        except web.HTTPException as error:
-            refusal = Refusal(
-                status=error.status,
-                message=_ROUTING_ERRORS.get(error.status, error.reason),
-                headers={"Allow": error.headers["Allow"]} if "Allow" in error.headers else {},
-            )
-        except Exception as error:
-            report_failure("answering a request", error)
-            refusal = UNEXPECTED
+    began = time.perf_counter()
+    # A connection's requests share a task, and so would share the last one's job id.
+    clear_contextvars()
+    bind_contextvars(trace_id=request[TRACE_ID])
+    response = await _answer_or_error(request, handler)
+    if not response.prepared:
+        response.headers[TRACE_HEADER] = str(request[TRACE_ID])
+    record_answer(request, response.status, time.perf_counter() - began)
+    return response
+
+
+async def _answer_or_error(request: web.Request, handler: Handler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except Refused as error:
+        refusal = error.refusal
+        if isinstance(error, Unavailable):
+            log.warning("answered 503", reason=refusal.message)
+    except web.HTTPException as error:
+        refusal = Refusal(
+            status=error.status,
+            message=_ROUTING_ERRORS.get(error.status, error.reason),
+            headers={"Allow": error.headers["Allow"]} if "Allow" in error.headers else {},
+        )
+    except Exception as error:
+        report_failure("answering a request", error)
+        refusal = UNEXPECTED
     return web.json_response(refusal.body(), status=refusal.status, headers=refusal.headers)
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from uuid import UUID, uuid4
 
 from aiohttp import web
+from structlog.contextvars import bind_contextvars
 
 from paceline_contracts import nudges
 from paceline_contracts.adaptation import AdaptRequest, AdaptResult
@@ -141,7 +142,7 @@ async def _erase(gateway: Gateway, key: JobKey) -> None:
 
 async def _accept(request: web.Request, kind: _Kind, job_id: UUID, *, synchronous: bool) -> JobKey:
     gateway, plan = request.app[GATEWAY], await read_body(request, kind.body)
-    key = JobKey(user_hash=caller_of(request).user_hash, job_id=job_id, synchronous=synchronous)
+    key = _key_of(request, job_id, synchronous=synchronous)
     once_for = None if synchronous else job_id.bytes
     async with admitting(request, kind.route, key=once_for) as admitted:
         assert admitted.admission
@@ -180,7 +181,12 @@ def _job_key(request: web.Request) -> JobKey:
     job_id = _uuid_in(request.match_info["id"])
     if job_id is None:
         raise Refused(NO_SUCH_JOB)
-    return JobKey(user_hash=caller_of(request).user_hash, job_id=job_id)
+    return _key_of(request, job_id)
+
+
+def _key_of(request: web.Request, job_id: UUID, *, synchronous: bool = False) -> JobKey:
+    bind_contextvars(job_id=job_id)
+    return JobKey(user_hash=caller_of(request).user_hash, job_id=job_id, synchronous=synchronous)
 
 
 def _uuid_in(text: str) -> UUID | None:

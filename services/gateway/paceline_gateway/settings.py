@@ -1,12 +1,19 @@
 """The gateway's settings."""
 
+from collections.abc import Iterator
 from ipaddress import IPv4Network, IPv6Network, ip_network
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import SecretStr, ValidationInfo, field_validator
+from pydantic import SecretStr, ValidationInfo, field_validator, model_validator
 from pydantic_settings import NoDecode
 
-from paceline_runtime.settings import Port, Seconds, ServiceSettings, comma_separated
+from paceline_runtime.settings import (
+    DEFAULT_CALL_SECONDS,
+    Port,
+    Seconds,
+    ServiceSettings,
+    comma_separated,
+)
 
 
 class GatewaySettings(ServiceSettings):
@@ -19,6 +26,23 @@ class GatewaySettings(ServiceSettings):
     strava_subscription_id: int | None = None
     # Ten seconds inside the time after which older apps hang up.
     sync_timeout_seconds: Seconds = 175
+    # The model services' own. Open answers get that long to end when the gateway stops.
+    call_timeout_seconds: Seconds = DEFAULT_CALL_SECONDS
+
+    def doubts(self) -> Iterator[str]:
+        if self.sync_timeout_seconds < self.call_timeout_seconds:
+            yield (
+                "PACELINE_SYNC_TIMEOUT_SECONDS is shorter than PACELINE_CALL_TIMEOUT_SECONDS, so "
+                "a synchronous plan can get 504 while its first calls are still in time"
+            )
+        if self.strava_verify_token and self.strava_subscription_id is None:
+            yield "Strava's events are dropped until PACELINE_STRAVA_SUBSCRIPTION_ID is set"
+
+    @model_validator(mode="after")
+    def _two_ports(self) -> Self:
+        if self.metrics_port == self.port:
+            raise ValueError("PACELINE_METRICS_PORT: must differ from PACELINE_PORT")
+        return self
 
     @field_validator("app_key")
     @classmethod

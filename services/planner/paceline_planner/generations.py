@@ -4,45 +4,55 @@ Every function here runs under its user's lock.
 """
 
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from uuid import UUID, uuid4
 
-from sqlalchemy import case, delete, exists, insert, select, update
+from sqlalchemy import case, delete, exists, func, insert, select, update
 
 from paceline_contracts import nudges
 from paceline_contracts.errors import Refused
-from paceline_contracts.planner import AcceptJob
+from paceline_contracts.planner import AcceptJob, JobKey
+from paceline_contracts.quota import Admission
 from paceline_contracts.usage import work_ended
 from paceline_planner import rules
+from paceline_planner.backlog import require_room
 from paceline_planner.outcomes import settle, stop_generation
 from paceline_planner.queue import release_blocks
+from paceline_runtime.metrics import WEEKS_REUSED
 from paceline_store.columns import NOW
 from paceline_store.database import Transaction
 from paceline_store.tables import BlockState, GenerationState, JobState, blocks, generations, jobs
 from paceline_training.goal import Goal
 from paceline_training.skeleton import Skeleton, build_skeleton
 
+_REVIVABLE = (GenerationState.FAILED, GenerationState.CANCELLED)
 _HOUR_IS_OVER = generations.c.stopped_at <= NOW - rules.OPEN_AFTER_STOPPING
 _IS_HELD = exists().where(jobs.c.generation_id == generations.c.id, jobs.c.state == JobState.ACTIVE)
 
 
 async def join_or_start(
-    tx: Transaction, order: AcceptJob, now: datetime
+    tx: Transaction, order: AcceptJob, now: datetime, max_backlog: int
 ) -> tuple[UUID, GenerationState]:
     """The generation that a new job is to hold: running or completed, never anything else."""
     goal = rules.goal_of(order.request, now)
     skeleton = build_skeleton(goal)
     fingerprint = rules.fingerprint_of(goal, skeleton)
     found = await tx.execute(
-        select(generations.c.id, generations.c.fingerprint, _HOUR_IS_OVER.label("too_old")).where(
-            generations.c.user_hash == order.key.user_hash, generations.c.is_open
-        )
+        select(
+            generations.c.id,
+            generations.c.fingerprint,
+            generations.c.state,
+            _HOUR_IS_OVER.label("too_old"),
+        ).where(generations.c.user_hash == order.key.user_hash, generations.c.is_open)
     )
     open_ones = {each.fingerprint: each for each in found}
     same = open_ones.get(fingerprint)
     if open_ones and not same and order.request.start_date is None:
         same = open_ones.get(_yesterdays_fingerprint(order, goal, now))
+    if not same or same.too_old or same.state in _REVIVABLE:
+        await require_room(tx, max_backlog)
     if same:
-        if not same.too_old and (state := await _join(tx, same.id, order)):
+        if not same.too_old and (state := await join(tx, same.id, order.key, order.admission)):
             return same.id, state
         await tx.execute(update(generations).filter_by(id=same.id).values(is_open=False))
     return await _start(tx, order, goal, skeleton, fingerprint), GenerationState.RUNNING
@@ -58,17 +68,22 @@ def _yesterdays_fingerprint(order: AcceptJob, goal: Goal, now: datetime) -> str 
     return rules.fingerprint_of(earlier, build_skeleton(earlier)) if same_weeks else None
 
 
-async def _join(tx: Transaction, generation_id: UUID, order: AcceptJob) -> GenerationState | None:
+async def join(
+    tx: Transaction, generation_id: UUID, key: JobKey, admission: Admission
+) -> GenerationState | None:
     # A failure whose event is still on its way belongs to the earlier jobs, not to this one.
     state = await settle(tx, generation_id)
-    if state in (GenerationState.FAILED, GenerationState.CANCELLED):
-        await _revive(tx, generation_id, order)
+    if state in _REVIVABLE:
+        await _revive(tx, generation_id, _running_for(key, admission))
         state = await settle(tx, generation_id)
-    elif order.admission.premium:
+    elif admission.premium:
         # The work runs on an earlier job's admission, so this one's premium use goes back.
-        tx.announce(
-            work_ended(order.admission, "reused", at=datetime.now(UTC), work_id=generation_id)
-        )
+        tx.announce(work_ended(admission, "reused", at=datetime.now(UTC), work_id=generation_id))
+    # A generator counts the saved weeks of the other blocks, as it asks for their rest.
+    finished = select(func.sum(func.cardinality(blocks.c.week_numbers))).filter_by(
+        generation_id=generation_id, state=BlockState.FINISHED
+    )
+    tx.afterwards(partial(WEEKS_REUSED.inc, (await tx.execute(finished)).scalar() or 0))
     # It can fail again at once only if its weeks make no plan, and then they are no use.
     return None if state == GenerationState.FAILED else state
 
@@ -84,7 +99,7 @@ async def _start(
             fingerprint=fingerprint,
             goal=goal.model_dump(mode="json"),
             skeleton=skeleton.model_dump(mode="json"),
-            **_running_for(order),
+            **_running_for(order.key, order.admission),
         )
     )
     await tx.execute(
@@ -103,11 +118,11 @@ async def _start(
     return generation_id
 
 
-async def _revive(tx: Transaction, generation_id: UUID, order: AcceptJob) -> None:
+async def _revive(tx: Transaction, generation_id: UUID, running: dict[str, object]) -> None:
     await tx.execute(
         update(generations)
         .filter_by(id=generation_id)
-        .values(started_at=NOW, stopped_at=None, review_at=None, **_running_for(order))
+        .values(started_at=NOW, stopped_at=None, review_at=None, **running)
     )
     # Blocks still in flight keep their holders, and they too start the ladder afresh.
     failed = blocks.c.state == BlockState.FAILED
@@ -126,11 +141,15 @@ async def _revive(tx: Transaction, generation_id: UUID, order: AcceptJob) -> Non
     )
 
 
-def _running_for(order: AcceptJob) -> dict[str, object]:
+def _running_for(key: JobKey, admission: Admission) -> dict[str, object]:
     """Starting and reviving are what cost money; joining does not."""
-    if order.admission.over_budget:
-        raise Refused(order.admission.over_budget)
-    return {"state": GenerationState.RUNNING, "admission": order.admission.to_wire()}
+    if admission.over_budget:
+        raise Refused(admission.over_budget)
+    return {
+        "state": GenerationState.RUNNING,
+        "job_id": key.job_id,
+        "admission": admission.to_wire(),
+    }
 
 
 async def let_go(tx: Transaction, generation_id: UUID, user_hash: str) -> None:

@@ -1,6 +1,7 @@
 """A job is a client's handle on a generation: taking one, reading it and giving it back."""
 
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -11,11 +12,13 @@ from paceline_contracts.errors import NO_SUCH_JOB, Refused, refused
 from paceline_contracts.events import JobHasCompleted, JobWasAccepted
 from paceline_contracts.planner import AcceptJob, JobKey, JobRead
 from paceline_contracts.plans import JobFailed, JobRunning, Progress
+from paceline_contracts.quota import Admission
 from paceline_contracts.rpc import Nothing
 from paceline_planner import rules
 from paceline_planner.generations import join_or_start, let_go
 from paceline_planner.queue import release_blocks
 from paceline_planner.users import changing_jobs_of
+from paceline_runtime.logs import log
 from paceline_store.columns import NOW
 from paceline_store.database import Database, Record, Transaction
 from paceline_store.tables import (
@@ -29,7 +32,7 @@ from paceline_store.tables import (
 )
 
 
-async def accept_job(db: Database, order: AcceptJob) -> Nothing:
+async def accept_job(db: Database, max_backlog: int, order: AcceptJob) -> Nothing:
     key = order.key
     async with changing_jobs_of(db, key.user_hash) as tx:
         await tx.execute(delete(jobs).where(_keyed(key), jobs.c.expires_at <= NOW))
@@ -39,13 +42,13 @@ async def accept_job(db: Database, order: AcceptJob) -> Nothing:
             raise refused(410, "This job was deleted. Use a new Idempotency-Key for a new plan.")
         # A resend is answered before its dates are judged: they were good when it first came.
         if state is None:
-            await _add_job(tx, order, now)
+            await _add_job(tx, order, now, max_backlog)
     return Nothing()
 
 
-async def _add_job(tx: Transaction, order: AcceptJob, now: datetime) -> None:
+async def _add_job(tx: Transaction, order: AcceptJob, now: datetime, max_backlog: int) -> None:
     key = order.key
-    generation_id, state = await join_or_start(tx, order, now)
+    generation_id, state = await join_or_start(tx, order, now, max_backlog)
     lifetime = rules.JOB_LIFETIME
     if order.wait_seconds:
         lifetime = timedelta(seconds=order.wait_seconds) + rules.SYNCHRONOUS_JOB_MARGIN
@@ -53,20 +56,37 @@ async def _add_job(tx: Transaction, order: AcceptJob, now: datetime) -> None:
         insert(jobs).values(
             user_hash=key.user_hash,
             id=key.job_id,
-            state=JobState.ACTIVE,
-            generation_id=generation_id,
             created_at=now,
             expires_at=now + lifetime,
+            **await hold(tx, key, generation_id, state, order.admission),
         )
     )
+
+
+async def hold(
+    tx: Transaction, key: JobKey, generation_id: UUID, state: GenerationState, admission: Admission
+) -> dict[str, object]:
+    """Sets the work going, and returns the columns of a job that holds it."""
+    complete = state == GenerationState.COMPLETED
     tx.announce(JobWasAccepted(job_id=key.job_id, generation_id=generation_id))
-    if state == GenerationState.COMPLETED:
+    if complete:
         tx.announce(JobHasCompleted(job_id=key.job_id, generation_id=generation_id))
     await release_blocks(tx, key.user_hash)
+    tx.afterwards(partial(log.info, "job accepted", job_id=key.job_id, generation_id=generation_id))
+    return {
+        "state": JobState.ACTIVE,
+        "generation_id": generation_id,
+        "failure": None,
+        "work_id": generation_id,
+        "trace_id": admission.trace_id,
+        "route": admission.route,
+        "outcome": "complete" if complete else None,
+        "ended_at": NOW if complete else None,
+    }
 
 
 async def read_job(db: Database, key: JobKey) -> JobRead:
-    job = (await db.execute(_STATUS.where(_alive(key)))).one_or_none()
+    job = (await db.execute(_STATUS.where(alive(key)))).one_or_none()
     if job is None:
         raise Refused(NO_SUCH_JOB)
     if job.state == JobState.FAILED:
@@ -81,13 +101,19 @@ async def read_job(db: Database, key: JobKey) -> JobRead:
 
 async def delete_job(db: Database, key: JobKey) -> Nothing:
     async with changing_jobs_of(db, key.user_hash) as tx:
-        job = (await tx.execute(select(jobs.c.generation_id).where(_alive(key)))).one_or_none()
+        job = (await tx.execute(select(jobs.c.generation_id).where(alive(key)))).one_or_none()
         if job is None:
             raise Refused(NO_SUCH_JOB)
         await tx.execute(
             update(jobs)
             .where(_keyed(key))
-            .values(state=JobState.DELETED, generation_id=None, failure=None)
+            .values(
+                state=JobState.DELETED,
+                generation_id=None,
+                ended_at=func.coalesce(jobs.c.ended_at, NOW),
+                # A synchronous job too leaves its history for as long as any other.
+                expires_at=jobs.c.created_at + rules.JOB_LIFETIME,
+            )
         )
         tx.nudge(nudges.ended(key.user_hash))
         if job.generation_id:
@@ -110,7 +136,7 @@ def _keyed(key: JobKey) -> ColumnElement[bool]:
     return (jobs.c.user_hash == key.user_hash) & (jobs.c.id == key.job_id)
 
 
-def _alive(key: JobKey) -> ColumnElement[bool]:
+def alive(key: JobKey) -> ColumnElement[bool]:
     return _keyed(key) & (jobs.c.state != JobState.DELETED) & (jobs.c.expires_at > NOW)
 
 

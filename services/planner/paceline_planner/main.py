@@ -5,27 +5,30 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import timedelta
 from functools import partial
 
+from paceline_contracts.admin_jobs import LIST_JOBS, RETRY_JOB, SHOW_JOB
+from paceline_contracts.erasure import ERASE_JOBS
 from paceline_contracts.planner import ACCEPT_ADAPTATION, ACCEPT_PLAN, DELETE_JOB, READ_JOB
-from paceline_planner import jobs, outcomes, queue, sweeps
+from paceline_planner import backlog, history, interventions, jobs, outcomes, queue, sweeps
+from paceline_planner.settings import PlannerSettings
 from paceline_runtime.broker import Broker
 from paceline_runtime.health import Ready, all_ready
 from paceline_runtime.process import repeating, run_service
 from paceline_runtime.responder import Responder
 from paceline_runtime.settings import load
-from paceline_runtime.streams import FAILED_BLOCKS, FINISHED_BLOCKS
-from paceline_store.database import STATEMENT_SECONDS, StoreSettings
+from paceline_runtime.streams import FAILED_BLOCKS, FINISHED_BLOCKS, JOB_EVENTS
+from paceline_store.database import STATEMENT_SECONDS, Database
 from paceline_store.outbox import open_database
 
 NAME = "planner"
 
 
 def main() -> None:
-    settings = load(StoreSettings)
+    settings = load(PlannerSettings)
     run_service(NAME, settings, planner(settings))
 
 
 @asynccontextmanager
-async def planner(settings: StoreSettings) -> AsyncIterator[Ready]:
+async def planner(settings: PlannerSettings) -> AsyncIterator[Ready]:
     broker = Broker(NAME, settings, grace_seconds=STATEMENT_SECONDS)
     async with AsyncExitStack() as parts:
         bus = await parts.enter_async_context(broker.connected())
@@ -34,6 +37,7 @@ async def planner(settings: StoreSettings) -> AsyncIterator[Ready]:
         on_block_ended = partial(outcomes.on_block_ended, db)
         broker.consume(FINISHED_BLOCKS, on_block_ended, slots=settings.database_connections)
         broker.consume(FAILED_BLOCKS, on_block_ended, slots=1)
+        broker.inspect(JOB_EVENTS)
         await parts.enter_async_context(broker.consuming())
 
         grace = timedelta(seconds=settings.lease_seconds / 2)
@@ -44,13 +48,23 @@ async def planner(settings: StoreSettings) -> AsyncIterator[Ready]:
                 partial(sweeps.expire_jobs, db),
                 partial(sweeps.erase_generations, db),
                 partial(sweeps.forget_old_calls, db),
+                partial(backlog.measure_backlog, db),
                 every=settings.lease_seconds / 3,
             )
         )
 
-        responder = await parts.enter_async_context(Responder(bus))
-        await responder.answer(ACCEPT_PLAN, partial(jobs.accept_job, db))
-        await responder.answer(ACCEPT_ADAPTATION, partial(jobs.accept_job, db))
-        await responder.answer(READ_JOB, partial(jobs.read_job, db))
-        await responder.answer(DELETE_JOB, partial(jobs.delete_job, db))
-        yield all_ready(bus.ready, db.ready)
+        await _answer(await parts.enter_async_context(Responder(bus)), db, settings)
+        yield all_ready(broker.ready, db.ready)
+
+
+async def _answer(responder: Responder, db: Database, settings: PlannerSettings) -> None:
+    accept_job = partial(jobs.accept_job, db, settings.max_backlog)
+    await responder.answer(ACCEPT_PLAN, accept_job)
+    await responder.answer(ACCEPT_ADAPTATION, accept_job)
+    await responder.answer(READ_JOB, partial(jobs.read_job, db))
+    await responder.answer(DELETE_JOB, partial(jobs.delete_job, db))
+
+    await responder.answer(LIST_JOBS, partial(history.list_jobs, db))
+    await responder.answer(SHOW_JOB, partial(history.show_job, db))
+    await responder.answer(RETRY_JOB, partial(interventions.retry_job, db))
+    await responder.answer(ERASE_JOBS, partial(interventions.erase_jobs, db))

@@ -1,6 +1,8 @@
 """Acting on blocks that have ended. The rows decide; an event only says where to look."""
 
 import asyncio
+from collections.abc import Sequence
+from functools import partial
 from uuid import UUID
 
 from sqlalchemy import func, select, update
@@ -12,6 +14,7 @@ from paceline_contracts.plans import Metadata, PlanResult
 from paceline_contracts.quota import Admission
 from paceline_contracts.usage import WorkOutcome, work_ended
 from paceline_planner import rules
+from paceline_planner.metrics import PLANS_ENDED
 from paceline_planner.queue import release_blocks
 from paceline_planner.users import changing_jobs_of
 from paceline_runtime.logs import log
@@ -96,6 +99,7 @@ async def stop_generation(
         .filter_by(id=generation_id)
         .values(state=state, stopped_at=NOW, review_at=NOW + rules.OPEN_AFTER_STOPPING, **also)
         .returning(
+            generations.c.job_id,
             generations.c.admission,
             generations.c.started_at,
             generations.c.stopped_at,
@@ -104,6 +108,9 @@ async def stop_generation(
     )
     stopped = stopping.one()
     admission = Admission.model_validate(stopped.admission)
+    ids = {"job_id": stopped.job_id, "generation_id": generation_id, "trace_id": admission.trace_id}
+    tx.afterwards(partial(log.info, f"plan {state}", **ids))
+    tx.afterwards(PLANS_ENDED.labels(state).inc)
     tx.announce(
         work_ended(
             admission,
@@ -140,8 +147,7 @@ async def _complete(tx: Transaction, generation: Record) -> GenerationState:
         log.error("a plan could not be assembled", generation_id=generation.id, error=error)
         return await _fail(tx, generation, UNUSABLE_WEEKS)
     await stop_generation(tx, generation.id, GenerationState.COMPLETED, result=result.to_wire())
-    holders = select(jobs.c.id).filter_by(generation_id=generation.id, state=JobState.ACTIVE)
-    for job_id in (await tx.execute(holders)).scalars():
+    for job_id in await _end_jobs(tx, generation.id, outcome="complete"):
         tx.announce(JobHasCompleted(job_id=job_id, generation_id=generation.id))
     tx.nudge(nudges.ended(generation.user_hash))
     return GenerationState.COMPLETED
@@ -169,13 +175,26 @@ async def _fail(tx: Transaction, generation: Record, message: str) -> Generation
         .filter_by(generation_id=generation.id, state=BlockState.RELEASED)
         .values(state=BlockState.WAITING)
     )
-    failed = await tx.execute(
-        update(jobs)
-        .filter_by(generation_id=generation.id, state=JobState.ACTIVE)
-        .values(state=JobState.FAILED, failure=message)
-        .returning(jobs.c.id)
+    failed = await _end_jobs(
+        tx,
+        generation.id,
+        state=JobState.FAILED,
+        outcome="failed",
+        failure=message,
+        # A synchronous job too is kept for the operator to see.
+        expires_at=jobs.c.created_at + rules.JOB_LIFETIME,
     )
-    for job_id in failed.scalars():
+    for job_id in failed:
         tx.announce(JobHasFailed(job_id=job_id, generation_id=generation.id))
     tx.nudge(nudges.ended(generation.user_hash))
     return GenerationState.FAILED
+
+
+async def _end_jobs(tx: Transaction, generation_id: UUID, **values: object) -> Sequence[UUID]:
+    ended = await tx.execute(
+        update(jobs)
+        .filter_by(generation_id=generation_id, state=JobState.ACTIVE)
+        .values(ended_at=NOW, **values)
+        .returning(jobs.c.id)
+    )
+    return ended.scalars().all()

@@ -7,6 +7,7 @@ from nats.js.errors import NotFoundError
 from sqlalchemy import ColumnElement, func, literal, select, tuple_, update
 
 from paceline_contracts.events import BlockRequested
+from paceline_planner.metrics import BLOCKS_ANNOUNCED_AGAIN
 from paceline_planner.rules import BlockId, blocks_to_release
 from paceline_runtime.bus import Bus, needing_nats
 from paceline_runtime.logs import log
@@ -75,6 +76,7 @@ async def announce_lost_blocks(db: Database, bus: Bus, *, grace: timedelta) -> N
         for generation_id, number in announced:
             tx.announce(BlockRequested(generation_id=generation_id, block=number))
             log.info("block announced again", generation_id=generation_id, block=number)
+            tx.afterwards(BLOCKS_ANNOUNCED_AGAIN.inc)
 
 
 async def _served_up_to(bus: Bus) -> ColumnElement[datetime]:

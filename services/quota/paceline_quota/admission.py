@@ -8,7 +8,14 @@ from uuid import uuid4
 from sqlalchemy import delete, insert, select, update
 
 from paceline_contracts.errors import Refusal
-from paceline_contracts.quota import Admission, Admitted, Application, Caller, Withdrawal
+from paceline_contracts.quota import (
+    Admission,
+    Admitted,
+    Application,
+    Caller,
+    Readmission,
+    Withdrawal,
+)
 from paceline_contracts.rpc import Nothing
 from paceline_quota import refusals
 from paceline_quota.budgets import spent_budget
@@ -49,6 +56,19 @@ async def admit(db: Database, policies: Policies, asked: Application) -> Admitte
         admission = _admission(asked, rule, choice, over_budget)
         await _remember(tx, asked, rule, admission, reading.at)
     return _admitted(reading, admission)
+
+
+async def readmit(db: Database, policies: Policies, again: Readmission) -> Admission:
+    """On an operator's word, so with no ban, quota or budget. The premium allowance still holds."""
+    policy, rule, now = await policies.refresh(), RULES[again.route], datetime.now(UTC)
+    caller = Caller(ip_hash=again.user_hash, user_hash=again.user_hash)
+    asked = Application(caller=caller, trace_id=again.trace_id, route=again.route)
+    async with db.begin() as tx:
+        taken = await uses_taken(tx, again.user_hash, rule.category, now)
+        choice = choose(policy, rule, None, None, premium=taken < policy.premium_uses)
+        admission = _admission(asked, rule, choice, None)
+        await _remember(tx, asked, rule, admission, now)
+    return admission
 
 
 async def withdraw(db: Database, withdrawal: Withdrawal) -> Nothing:

@@ -62,17 +62,20 @@ def work_event(work: WorkEnded, secret: SecretStr | None) -> Json | None:
     return _event(name, work, {"seconds": work.seconds}, secret) if name else None
 
 
-def _event(name: str, source: UsageEvent, properties: Json, secret: SecretStr | None) -> Json:
+def distinct_id(user_hash: str, secret: SecretStr | None) -> str:
     # A plain hash gives away what can be guessed, such as an email or an address.
-    who = source.user_hash
-    if secret:
-        who = hmac.new(secret.get_secret_value().encode(), who.encode(), "sha256").hexdigest()[:32]
+    if not secret:
+        return user_hash
+    return hmac.digest(secret.get_secret_value().encode(), user_hash.encode(), "sha256").hex()[:32]
+
+
+def _event(name: str, source: UsageEvent, properties: Json, secret: SecretStr | None) -> Json:
     # PostHog merges events whose first four fields match, so a batch may be sent twice.
     return {
         "event": name,
         "uuid": str(source.id),
         "timestamp": source.at.isoformat(),
-        "distinct_id": who,
+        "distinct_id": distinct_id(source.user_hash, secret),
         "properties": {
             "$ai_trace_id": str(source.trace_id),
             "route": source.route.value,

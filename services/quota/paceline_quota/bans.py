@@ -13,6 +13,7 @@ from paceline_store.database import Database, Record, Transaction
 from paceline_store.quota_tables import bans
 
 NO_REASON = "Blocked by the operator."
+USER_BAN_SETTING = "blocked user "
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _MILLISECOND = timedelta(milliseconds=1)
 
@@ -65,7 +66,7 @@ async def _remove(tx: Transaction, party: Party) -> Ban | None:
 
 
 def _setting(party: Party) -> str:
-    return f"blocked {party.scope} {party.name}"
+    return (USER_BAN_SETTING if party.scope == "user" else "blocked ip ") + party.name
 
 
 def _terms(row: Record) -> Ban:

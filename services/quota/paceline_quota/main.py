@@ -5,8 +5,9 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 
 from paceline_contracts import admin as endpoints
-from paceline_contracts.quota import ADMIT, READ_FEATURES, VET, WITHDRAW
-from paceline_quota import admin, admission, recording
+from paceline_contracts.erasure import ERASE_USAGE
+from paceline_contracts.quota import ADMIT, READ_FEATURES, READMIT, VET, WITHDRAW
+from paceline_quota import admin, admission, erasing, recording
 from paceline_quota.changes import read_changes
 from paceline_quota.exporting import exporting
 from paceline_quota.policies import Policies
@@ -46,15 +47,20 @@ async def quota(settings: QuotaSettings) -> AsyncIterator[Ready]:
 
         pruning = partial(prune, db, policies, settings)
         await parts.enter_async_context(repeating(pruning, every=settings.lease_seconds * 4))
+        clearing = partial(erasing.clear_stream, db, bus)
+        await parts.enter_async_context(repeating(clearing, every=settings.lease_seconds / 3))
         if settings.posthog_key:
             await parts.enter_async_context(exporting(db, settings))
 
-        await _answer(await parts.enter_async_context(Responder(bus)), db, policies)
-        yield all_ready(bus.ready, db.ready)
+        await _answer(await parts.enter_async_context(Responder(bus)), db, policies, settings)
+        yield all_ready(broker.ready, db.ready)
 
 
-async def _answer(responder: Responder, db: Database, policies: Policies) -> None:
+async def _answer(
+    responder: Responder, db: Database, policies: Policies, settings: QuotaSettings
+) -> None:
     await responder.answer(ADMIT, partial(admission.admit, db, policies))
+    await responder.answer(READMIT, partial(admission.readmit, db, policies))
     await responder.answer(VET, partial(admission.vet, db, policies))
     await responder.answer(WITHDRAW, partial(admission.withdraw, db))
     await responder.answer(READ_FEATURES, partial(admin.read_features, policies))
@@ -73,3 +79,4 @@ async def _answer(responder: Responder, db: Database, policies: Policies) -> Non
     await responder.answer(endpoints.READ_BANS, partial(admin.read_bans, db))
     await responder.answer(endpoints.READ_CHANGES, partial(read_changes, db))
     await responder.answer(endpoints.READ_USAGE, partial(read_usage, db))
+    await responder.answer(ERASE_USAGE, partial(erasing.erase_usage, policies, settings))

@@ -106,7 +106,8 @@ async def test_a_bad_key_or_no_credit_fails_at_once_and_tells_the_operator(
 
     assert cause in outcome["message"]
     (call,) = await rig.calls()
-    (line,) = [line for line in rig.stack.logs().splitlines() if call.trace_id in line]
+    (generator,) = rig.stack.replicas("block-generator")
+    (line,) = [line for line in generator.log().splitlines() if call.trace_id in line]
     assert cause in line
     assert "PACELINE_LLM_API_KEY" in line
 

@@ -1,0 +1,90 @@
+"""Jobs as an operator sees them: ids, times and costs, and nothing that a runner said."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+from uuid import UUID
+
+from pydantic import Field
+
+from paceline_contracts.identity import Hash
+from paceline_contracts.models import Route
+from paceline_contracts.planner import JobKey
+from paceline_contracts.quota import Admission
+from paceline_contracts.rpc import Endpoint
+from paceline_contracts.wire import ANY_SPELLING, Wire
+
+JobStatus = Literal["running", "complete", "failed", "deleted"]
+JobCount = Annotated[int, Field(ge=1, le=1_000)]
+
+
+class JobsQuery(Wire):
+    status: Annotated[JobStatus, ANY_SPELLING] | None = None
+    user_hash: Hash | None = None
+    limit: JobCount = 50
+
+
+class JobQuery(Wire):
+    job_id: UUID
+    # Apps choose the ids, so two users may have the same one.
+    user_hash: Hash | None = None
+
+
+class JobSummary(Wire):
+    shows_null = True
+
+    id: UUID
+    user: str = Field(description="`hash:` and the user's hash.")
+    route: Route | None
+    status: JobStatus = Field(description="`deleted` if the app gave it up before it ended.")
+    failure: str | None
+    created_at: datetime
+    ended_at: datetime | None
+    generation_id: UUID | None
+    trace_id: UUID | None
+    call_count: int = Field(description="Of its generation, which other jobs may share.")
+    cost_usd: float | None = Field(description="Of those calls whose cost is known.")
+
+
+class Jobs(Wire):
+    shows_null = True
+
+    jobs: list[JobSummary] = Field(description="Newest first.")
+
+
+class JobBlock(Wire):
+    number: int
+    state: Literal["waiting", "released", "claimed", "finished", "failed"]
+    weeks: list[int]
+    weeks_saved: list[int]
+    takeovers: int
+
+
+class JobCall(Wire):
+    id: UUID
+    block: int
+    rung: int = Field(description="Its place on the ladder, from 0.")
+    model: str
+    answered_by: str | None
+    weeks: list[int] = Field(description="Those asked for.")
+    kept: float | None = Field(description="The share of them that it brought.")
+    started_at: datetime
+    ended_at: datetime | None
+    outcome: str | None = Field(description="Null while it runs.")
+    prompt_tokens: int | None
+    completion_tokens: int | None
+    cost_usd: float | None
+
+
+class JobHistory(JobSummary):
+    blocks: list[JobBlock] = Field(description="Empty once the generation is erased.")
+    calls: list[JobCall] = Field(description="Oldest first.")
+
+
+class RetryJob(Wire):
+    key: JobKey
+    admission: Admission
+
+
+LIST_JOBS = Endpoint("planner", "jobs", JobsQuery, Jobs)
+SHOW_JOB = Endpoint("planner", "job", JobQuery, JobHistory)
+RETRY_JOB = Endpoint("planner", "retry", RetryJob, JobHistory)

@@ -1,0 +1,30 @@
+"""Erasing a user. Each service erases what it wrote, and any of them may be asked again."""
+
+from pydantic import Field
+
+from paceline_contracts.admin import Done
+from paceline_contracts.identity import Hash
+from paceline_contracts.rpc import Endpoint
+from paceline_contracts.wire import Wire
+
+
+class Erasure(Wire):
+    user_hash: Hash
+
+
+class Erased(Wire):
+    counts: dict[str, int]
+    posthog_id: str | None = None
+
+
+class UserErased(Done):
+    erased: dict[str, int] = Field(description="How many of each kind of record.")
+    posthog_id: str | None = Field(
+        description="The `distinct_id` to delete in PostHog, if it is on."
+    )
+
+
+# Work is stopped first, so that quota's erasure covers all the usage that there will be.
+ERASE_JOBS = Endpoint("planner", "erase", Erasure, Erased)
+ERASE_ANSWERS = Endpoint("coach-stream", "erase", Erasure, Erased)
+ERASE_USAGE = Endpoint("quota", "erase", Erasure, Erased)

@@ -1,0 +1,15 @@
+"""The record of a message that could not be read. Nobody knows what it holds, so none is kept."""
+
+from pydantic import Field
+
+from paceline_contracts.events import Event
+
+
+class MessageSetAside(Event):
+    subject = "garbage.seen"
+
+    on_subject: str
+    size: int = Field(description="Bytes.")
+    sha256: str
+    stream: str | None = Field(default=None, description="If it is stored, where.")
+    sequence: int | None = None

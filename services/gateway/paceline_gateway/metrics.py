@@ -1,0 +1,24 @@
+"""Counting and logging answers, by the route's pattern: a path can hold a user's id."""
+
+from aiohttp import web
+from prometheus_client import Counter, Histogram
+
+from paceline_runtime.logs import log
+
+_REQUESTS = Counter("paceline_http_requests", "Answered requests.", ["route", "status"])
+_SECONDS = Histogram(
+    "paceline_http_seconds",
+    "The time to an answer's end, waiting and streaming included.",
+    ["route"],
+    buckets=(0.005, 0.025, 0.1, 0.5, 2, 10, 30, 90),
+)
+
+
+def record_answer(request: web.Request, status: int, seconds: float) -> None:
+    resource = request.match_info.route.resource
+    route = f"{request.method} {resource.canonical}" if resource else "unknown"
+    _REQUESTS.labels(route, status).inc()
+    _SECONDS.labels(route).observe(seconds)
+    # Probes, polls and a flood of refusals would drown the rest.
+    report = log.info if request.method != "GET" and status < 400 else log.debug
+    report("answered", route=route, status=status, ms=round(seconds * 1000))

@@ -1,0 +1,44 @@
+"""How much accepted work is unfinished: for turning jobs away, and for scaling."""
+
+from sqlalchemy import func, literal, select
+
+from paceline_contracts.errors import Refusal, Refused
+from paceline_planner import metrics
+from paceline_store.columns import NOW
+from paceline_store.database import Database, Transaction
+from paceline_store.tables import RUNNING, UNFINISHED, BlockState, blocks, generations
+
+_FULL = Refusal(
+    status=503,
+    message="Too many plans are waiting to be written. Try again in a little while.",
+    headers={"Retry-After": "30"},
+)
+_STATES = (BlockState.WAITING, BlockState.RELEASED, BlockState.CLAIMED)
+
+
+async def require_room(tx: Transaction, max_backlog: int) -> None:
+    """Users do not wait for each other, so jobs that come in one instant can overshoot a little."""
+    last_place = select(literal(1)).select_from(generations).where(RUNNING).offset(max_backlog - 1)
+    if (await tx.execute(last_place.limit(1))).first():
+        metrics.JOBS_TURNED_AWAY.inc()
+        raise Refused(_FULL)
+
+
+async def measure_backlog(db: Database) -> None:
+    plans = await db.execute(select(func.count()).select_from(generations).where(RUNNING))
+    found = await db.execute(
+        select(
+            blocks.c.state,
+            func.count().label("blocks"),
+            (NOW - func.min(blocks.c.announced_at)).label("age"),
+        )
+        .join_from(blocks, generations)
+        .where(UNFINISHED, RUNNING)
+        .group_by(blocks.c.state)
+    )
+    by_state = {row.state: row for row in found}
+    metrics.BACKLOG_PLANS.set(plans.scalar_one())
+    for state in _STATES:
+        metrics.BACKLOG_BLOCKS.labels(state).set(by_state[state].blocks if state in by_state else 0)
+    released = by_state.get(BlockState.RELEASED)
+    metrics.BACKLOG_AGE.set(released.age.total_seconds() if released else 0)

@@ -1,0 +1,14 @@
+"""What the planner counts."""
+
+from prometheus_client import Counter, Gauge
+
+BACKLOG_PLANS = Gauge("paceline_backlog_plans", "Plans that are accepted and not yet finished.")
+BACKLOG_BLOCKS = Gauge("paceline_backlog_blocks", "Their unfinished blocks.", ["state"])
+BACKLOG_AGE = Gauge(
+    "paceline_backlog_age_seconds", "How long the oldest released block has waited for a slot."
+)
+PLANS_ENDED = Counter("paceline_plans_ended", "Plans that stopped.", ["outcome"])
+JOBS_TURNED_AWAY = Counter("paceline_jobs_turned_away", "Jobs that found the backlog full.")
+BLOCKS_ANNOUNCED_AGAIN = Counter(
+    "paceline_blocks_announced_again", "Blocks whose message was lost."
+)

@@ -1,0 +1,22 @@
+"""Model calls, counted as they are stored: once each, and with a cost that came late."""
+
+from prometheus_client import Counter
+
+from paceline_contracts.usage import CallMade
+
+_BY = ("route", "model")
+_CALLS = Counter("paceline_calls", "Model calls.", (*_BY, "outcome"))
+_TOKENS = Counter("paceline_tokens", "Tokens that the provider billed.", (*_BY, "kind"))
+_DOLLARS = Counter("paceline_cost_dollars", "What the provider charged, where it said.", _BY)
+_DISCARDED = Counter("paceline_discarded_dollars", "Of that, for what was thrown away.", _BY)
+_FALLBACKS = Counter("paceline_fallbacks", "Calls in which a stand-in took the model's place.", _BY)
+
+
+def count_call(call: CallMade) -> None:
+    by, dollars = (call.route.value, call.answered_by or call.model), call.cost_usd or 0
+    _CALLS.labels(*by, call.outcome).inc()
+    _TOKENS.labels(*by, "prompt").inc(call.prompt_tokens or 0)
+    _TOKENS.labels(*by, "completion").inc(call.completion_tokens or 0)
+    _DOLLARS.labels(*by).inc(dollars)
+    _DISCARDED.labels(*by).inc(dollars * (1 - call.kept))
+    _FALLBACKS.labels(*by).inc(call.fallback)
