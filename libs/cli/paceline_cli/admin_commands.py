@@ -2,26 +2,24 @@
 
 import json
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-from urllib.parse import quote
+from typing import Annotated, Any
 
 import typer
 
 from paceline_cli import admin_input, options
+from paceline_cli.admin_context import User, admin_group, link_of, segment, show
 
-if TYPE_CHECKING:
-    from paceline_cli.admin_link import AdminLink
-
-admin = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+admin = admin_group(
+    "Change models, limits and budgets, block or erase users, and see what was spent."
+)
 
 Count = Annotated[int | None, typer.Option(metavar="N", help="0 restores the default.")]
 Window = Annotated[str | None, typer.Option(metavar="TIME", help="Such as 1h or 30d.")]
 Dollars = Annotated[str | None, typer.Option(metavar="USD", help="Dollars, or off.")]
-User = Annotated[str | None, typer.Option(metavar="ID", help="The app's X-User-ID.")]
 Ip = Annotated[str | None, typer.Option(metavar="ADDRESS")]
 
 
@@ -29,28 +27,12 @@ def register(app: typer.Typer) -> None:
     app.add_typer(admin, name="admin")
 
 
-@admin.callback()
-def choose_server(
-    context: typer.Context,
-    url: options.Url = None,
-    key: Annotated[
-        str | None,
-        typer.Option("--key", envvar="PACELINE_ADMIN_KEY", metavar="KEY", help="The admin key."),
-    ] = None,
-    data_dir: options.DataDir = None,
-) -> None:
-    """Change models, limits and budgets, block users, and see what was spent."""
-    from paceline_cli.admin_link import AdminLink
-
-    context.obj = AdminLink(url, key, data_dir)
-
-
 @admin.command()
 def config(context: typer.Context, as_json: options.AsJson = False) -> None:
     """Show the models, limits, budgets and features in force."""
     from paceline_cli.admin_view import print_config
 
-    _show(_link(context).ask("GET", "/config"), print_config, as_json)
+    show(link_of(context).ask("GET", "/config"), print_config, as_json)
 
 
 @admin.command("map")
@@ -63,7 +45,7 @@ def map_types(
 
     with _typed():
         asked = admin_input.pairs(pairs, "COMPLEX=GEMINI_FLASH")
-    link = _link(context)
+    link = link_of(context)
     mapping = link.ask("GET", "/settings")["models"]
     defaults = link.ask("GET", "/config")["models"]["defaults"]
     for typed, key in asked.items():
@@ -86,7 +68,7 @@ def add_model(
 ) -> None:
     """Add a model to the catalog, or replace the one under that key."""
     if premium is None:
-        catalog = _link(context).ask("GET", "/config")["models"]["available"]
+        catalog = link_of(context).ask("GET", "/config")["models"]["available"]
         rationed = {each.casefold() for each, old in catalog.items() if old["requiresQuota"]}
         premium = key.strip().casefold() in rationed
     model = {
@@ -95,13 +77,13 @@ def add_model(
         "description": description,
         "requiresQuota": premium,
     }
-    _confirm(_link(context).ask("PUT", f"/models/{_segment(key)}", model))
+    _confirm(link_of(context).ask("PUT", f"/models/{segment(key)}", model))
 
 
 @admin.command()
 def delete_model(context: typer.Context, key: str) -> None:
     """Remove a custom model."""
-    _confirm(_link(context).ask("DELETE", f"/models/{_segment(key)}"))
+    _confirm(link_of(context).ask("DELETE", f"/models/{segment(key)}"))
 
 
 @admin.command()
@@ -122,7 +104,7 @@ def limits(
             "userLimit": user_limit,
             "userWindow": None if user_window is None else admin_input.seconds(user_window),
         }
-    print_figures(_link(context).ask("PUT", "/config/rate-limits", change)["rate_limits"])
+    print_figures(link_of(context).ask("PUT", "/config/rate-limits", change)["rate_limits"])
 
 
 @admin.command()
@@ -143,7 +125,7 @@ def budgets(
             else admin_input.dollars(service_daily),
             "premiumUses": premium_uses,
         }
-    print_figures(_link(context).ask("PUT", "/config/budgets", change)["budgets"])
+    print_figures(link_of(context).ask("PUT", "/config/budgets", change)["budgets"])
 
 
 @admin.command()
@@ -158,7 +140,7 @@ def features(
     with _typed():
         typed = admin_input.pairs(pairs or (), "strava_enabled=on")
         change = {name: admin_input.switch(state) for name, state in typed.items()}
-    answer = _link(context).ask("PUT", "/config/features", change | {"_replace_all": replace})
+    answer = link_of(context).ask("PUT", "/config/features", change | {"_replace_all": replace})
     print_features(answer["features"])
 
 
@@ -176,7 +158,7 @@ def block(
     with _typed():
         path = _ban_path(user, ip)
         ends = None if lasting is None else int(time.time() + admin_input.seconds(lasting)) * 1000
-    _confirm(_link(context).ask("POST", path, {"reason": reason, "expires_at": ends}))
+    _confirm(link_of(context).ask("POST", path, {"reason": reason, "expires_at": ends}))
 
 
 @admin.command()
@@ -184,7 +166,21 @@ def unblock(context: typer.Context, user: User = None, ip: Ip = None) -> None:
     """Let a user or an address in again."""
     with _typed():
         path = _ban_path(user, ip)
-    _confirm(_link(context).ask("DELETE", path))
+    _confirm(link_of(context).ask("DELETE", path))
+
+
+@admin.command()
+def erase(
+    context: typer.Context,
+    user: Annotated[str, typer.Option(metavar="ID", help="The app's X-User-ID, or a hash:.")],
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+) -> None:
+    """Erase all that is held about a user: jobs, plans, chats, usage and any block."""
+    from paceline_cli.admin_view import print_erased
+
+    if not yes:
+        typer.confirm("This cannot be undone. Erase the user?", abort=True, err=True)
+    print_erased(link_of(context).ask("DELETE", f"/users/{segment(user)}"))
 
 
 @admin.command()
@@ -192,7 +188,7 @@ def blocked(context: typer.Context, as_json: options.AsJson = False) -> None:
     """List who is blocked."""
     from paceline_cli.admin_view import print_bans
 
-    _show(_link(context).ask("GET", "/blocked"), print_bans, as_json)
+    show(link_of(context).ask("GET", "/blocked"), print_bans, as_json)
 
 
 @admin.command()
@@ -213,7 +209,7 @@ def usage(
 
     with _typed():
         period = {"from": first and _day(first), "to": last and _day(last)}
-    _show(_link(context).ask("GET", "/usage", by=by, user=user, **period), print_usage, as_json)
+    show(link_of(context).ask("GET", "/usage", by=by, user=user, **period), print_usage, as_json)
 
 
 @admin.command()
@@ -221,7 +217,7 @@ def changes(context: typer.Context, limit: int = 20, as_json: options.AsJson = F
     """Show what admins changed, newest first."""
     from paceline_cli.admin_view import print_changes
 
-    _show(_link(context).ask("GET", "/changes", limit=str(limit)), print_changes, as_json)
+    show(link_of(context).ask("GET", "/changes", limit=str(limit)), print_changes, as_json)
 
 
 @admin.command("export")
@@ -232,7 +228,7 @@ def export_settings(
     """Write all that differs from the defaults to one JSON file."""
     from paceline_cli.terminal import fail
 
-    text = json.dumps(_link(context).ask("GET", "/settings"), indent=2)
+    text = json.dumps(link_of(context).ask("GET", "/settings"), indent=2)
     if file is None:
         return print(text)
     try:
@@ -247,12 +243,7 @@ def import_settings(context: typer.Context, file: Path) -> None:
     """Replace all settings with a file's. What it leaves out goes back to its default."""
     with _typed():
         settings = admin_input.settings_file(file)
-    _confirm(_link(context).ask("PUT", "/settings", settings))
-
-
-def _link(context: typer.Context) -> "AdminLink":
-    link: AdminLink = context.obj
-    return link
+    _confirm(link_of(context).ask("PUT", "/settings", settings))
 
 
 @contextmanager
@@ -274,18 +265,7 @@ def _day(text: str) -> str:
 def _ban_path(user: str | None, ip: str | None) -> str:
     if bool(user) == bool(ip):
         raise ValueError("Give either --user or --ip.")
-    return f"/users/{_segment(user)}/block" if user else f"/ip/{_segment(ip or '')}/block"
-
-
-def _segment(text: str) -> str:
-    return quote(text.strip(), safe="", errors="replace")
-
-
-def _show(answer: Any, print_table: Callable[[Any], None], as_json: bool) -> None:
-    if as_json:
-        print(json.dumps(answer, indent=2))
-    else:
-        print_table(answer)
+    return f"/users/{segment(user)}/block" if user else f"/ip/{segment(ip or '')}/block"
 
 
 def _confirm(answer: dict[str, Any]) -> None:

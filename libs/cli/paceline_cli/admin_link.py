@@ -41,7 +41,7 @@ class AdminLink:
                 return json.loads(asyncio.run(exchange()))
             except errors.Unauthorized:
                 fail("The server refused the admin key. Check --key or PACELINE_ADMIN_KEY.")
-            except errors.NotFound as error:
+            except (errors.NotFound, errors.JobDeleted) as error:
                 fail(str(error))
             except ValueError:
                 fail(f"{url} does not answer as a Paceline gateway does. Check --url.")

@@ -1,17 +1,13 @@
 """The admin routes' answers as tables."""
 
 import json
-from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from rich.table import Column, Table
-
-from paceline_cli.terminal import open_console, plain, say
+from paceline_cli.tables import print_table
+from paceline_cli.terminal import say
 
 Json = dict[str, Any]
-# In a pipe there is no edge to wrap at, and a cut id would be of no use.
-_PIPE_WIDTH = 400
 
 
 def print_config(config: Json) -> None:
@@ -22,7 +18,7 @@ def print_config(config: Json) -> None:
 
 def print_models(config: Json) -> None:
     catalog, mapping = config["models"]["available"], config["models"]["current"]
-    _print_table(
+    print_table(
         ("Request type", "Key", "Model"),
         (
             (
@@ -33,7 +29,7 @@ def print_models(config: Json) -> None:
             for kind, key in mapping.items()
         ),
     )
-    _print_table(
+    print_table(
         ("Key", "Model", "Name", "Premium"),
         (
             (key, model["modelId"], model["displayName"], "yes" if model["requiresQuota"] else "")
@@ -44,17 +40,17 @@ def print_models(config: Json) -> None:
 
 def print_figures(figures: Json) -> None:
     rows = ((name, "off" if value is None else value) for name, value in figures.items())
-    _print_table(("Setting", "Value"), rows)
+    print_table(("Setting", "Value"), rows)
 
 
 def print_features(features: Json) -> None:
-    _print_table(("Feature", "State"), ((n, "on" if on else "off") for n, on in features.items()))
+    print_table(("Feature", "State"), ((n, "on" if on else "off") for n, on in features.items()))
 
 
 def print_bans(bans: Json) -> None:
     named = [("user", each["id"], each["block"]) for each in bans["users"]]
     named += [("ip", each["ip"], each["block"]) for each in bans["ips"]]
-    _print_table(
+    print_table(
         ("Kind", "Who", "Since (UTC)", "Until (UTC)", "Reason"),
         (
             (kind, who, _time(ban["blocked_at"]), _time(ban["expires_at"]), ban["reason"])
@@ -64,8 +60,14 @@ def print_bans(bans: Json) -> None:
     )
 
 
+def print_erased(answer: Json) -> None:
+    print_table(("Erased", "Count"), answer["erased"].items(), numbers_from=1)
+    if posthog_id := answer["posthog_id"]:
+        say(f"PostHog keeps what it was sent. Delete the distinct_id {posthog_id} there.")
+
+
 def print_changes(answer: Json) -> None:
-    _print_table(
+    print_table(
         ("When (UTC)", "Setting", "Old", "New"),
         (
             (each["at"][:19], each["setting"], *_what_differs(each["old"], each["new"]))
@@ -88,7 +90,7 @@ def print_usage(report: Json) -> None:
         return say(f"No calls {period}.")
     rows = [(" ".join(row["group"].values()), *_usage_cells(row)) for row in report["rows"]]
     grouping = ", ".join(report["rows"][0]["group"]).capitalize()
-    _print_table(
+    print_table(
         (grouping, "Calls", "Failed", "In", "Out", "USD", "Discarded", "Fallback", "p50", "p95"),
         [*rows, ("Total", *_usage_cells(report["total"]))],
         numbers_from=1,
@@ -116,29 +118,3 @@ def _usage_cells(row: Json) -> list[str]:
 
 def _time(epoch_ms: int | None) -> str:
     return f"{datetime.fromtimestamp(epoch_ms / 1000, UTC):%Y-%m-%d %H:%M}" if epoch_ms else ""
-
-
-def _print_table(
-    headings: Sequence[str],
-    rows: Iterable[Sequence[object]],
-    *,
-    empty: str = "",
-    numbers_from: int | None = None,
-) -> None:
-    numbers = headings[numbers_from:] if numbers_from else ()
-    columns = (
-        Column(each, justify="right", no_wrap=True)
-        if each in numbers
-        else Column(each, overflow="fold")
-        for each in headings
-    )
-    table = Table(*columns, box=None, pad_edge=False)
-    for row in rows:
-        table.add_row(*(plain(str(cell)) for cell in row))
-    if not table.rows:
-        return say(empty)
-    console = open_console()
-    if not console.is_terminal:
-        console.width = _PIPE_WIDTH
-    console.print(table)
-    return console.print()

@@ -24,7 +24,7 @@ def connect(
 def find_gateway(
     url: str | None, key: str | None, data_dir: Path | None, key_variable: str
 ) -> tuple[str, str]:
-    local = {} if url and key else _local_stack(data_dir or user_data_path("paceline") / "stack")
+    local = {} if url and key else local_stack(data_dir)
     url = url or local.get("PACELINE_URL")
     if not url:
         fail(
@@ -52,8 +52,9 @@ def _with_scheme(url: str) -> str:
     return f"http://{url}" if on_this_machine else f"https://{url}"
 
 
-def _local_stack(folder: Path) -> dict[str, str]:
-    path = folder.expanduser() / CONNECTION_FILE
+def local_stack(data_dir: Path | None) -> dict[str, str]:
+    """The addresses and keys of a `paceline up`, or nothing if none is running."""
+    path = (data_dir or user_data_path("paceline") / "stack").expanduser() / CONNECTION_FILE
     try:
         words = shlex.split(path.read_text())
     except FileNotFoundError:

@@ -11,7 +11,9 @@ from paceline_cli import (
     admin_commands,
     coach_command,
     demo_command,
+    doctor_command,
     export_command,
+    jobs_commands,
     plan_commands,
     stack_commands,
 )
@@ -55,3 +57,5 @@ adapt_command.register(app)
 coach_command.register(app)
 stack_commands.register(app)
 admin_commands.register(app)
+jobs_commands.register(app)
+doctor_command.register(app)

@@ -137,3 +137,7 @@ class AdminClient(_Blocking[AsyncAdminClient]):
     unblock_ip = _blocking(AsyncAdminClient.unblock_ip)
     blocked = _blocking(AsyncAdminClient.blocked)
     usage = _blocking(AsyncAdminClient.usage)
+    jobs = _blocking(AsyncAdminClient.jobs)
+    job = _blocking(AsyncAdminClient.job)
+    retry_job = _blocking(AsyncAdminClient.retry_job)
+    erase_user = _blocking(AsyncAdminClient.erase_user)

@@ -100,6 +100,12 @@ class Provider:
         """One of the records that only OpenRouter keeps. Empty if it cannot be had."""
         if not self.settings.configured or self.settings.dialect is not Dialect.OPENROUTER:
             return {}
+        return (await self.get(path, query))[1]
+
+    async def get(
+        self, path: str, query: dict[str, str] | None = None
+    ) -> tuple[int | None, JsonObject]:
+        """The status, or None if there was no answer, and the body of a 200."""
         try:
             async with self._session.get(
                 self.settings.url + path,
@@ -109,5 +115,5 @@ class Provider:
             ) as response:
                 body = await response.read()
         except (aiohttp.ClientError, TimeoutError):
-            return {}
-        return as_object(parse_object(body)) if response.status == 200 else {}
+            return None, {}
+        return response.status, as_object(parse_object(body)) if response.status == 200 else {}

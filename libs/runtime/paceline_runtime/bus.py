@@ -128,3 +128,27 @@ async def connecting(name: str, settings: ServiceSettings) -> AsyncIterator[Bus]
     finally:
         with suppress(nats.errors.Error, OSError):
             await client.close()
+
+
+@asynccontextmanager
+async def connected_briefly(settings: ServiceSettings) -> AsyncIterator[Client]:
+    """For a command, which should fail soon where a service would go on trying."""
+    problems: list[Exception] = []
+
+    async def remember(error: Exception) -> None:
+        problems.append(error)
+
+    try:
+        client = await nats.connect(
+            comma_separated(settings.nats_url),
+            max_reconnect_attempts=2,
+            reconnect_time_wait=1,
+            error_cb=remember,
+        )
+    except (nats.errors.Error, OSError) as error:
+        raise Unavailable("NATS") from (problems[-1] if problems else error)
+    try:
+        with needing_nats():
+            yield client
+    finally:
+        await client.close()

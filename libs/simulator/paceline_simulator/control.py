@@ -35,12 +35,19 @@ class SimulatorControl:
             return Bill.model_validate(await response.json())
 
     async def configure(
-        self, tokens_per_second: float | None = None, bill_closed_streams_to_end: bool | None = None
+        self,
+        tokens_per_second: float | None = None,
+        bill_closed_streams_to_end: bool | None = None,
+        *,
+        listed_models: list[str] | None = None,
+        key_is_valid: bool | None = None,
     ) -> None:
         """Changes the settings given, for open calls too."""
         changes = {
             "tokens_per_second": tokens_per_second,
             "bill_closed_streams_to_end": bill_closed_streams_to_end,
+            "listed_models": listed_models,
+            "key_is_valid": key_is_valid,
         }
         await self._post("configuration", {k: v for k, v in changes.items() if v is not None})
 

@@ -127,7 +127,6 @@ async def _generation(request: web.Request) -> web.Response:
 @_routes.get("/v1/models")
 async def _models(request: web.Request) -> web.Response:
     model = {
-        "id": "simulator/any",
         "context_length": 1_000_000,
         "pricing": {
             "prompt": f"{PROMPT_USD_PER_TOKEN:f}",
@@ -137,7 +136,15 @@ async def _models(request: web.Request) -> web.Response:
         "reasoning": {"mandatory": False},
         "expiration_date": None,
     }
-    return web.json_response({"data": [model]})
+    listed = request.app[_SIMULATION].configuration.listed_models
+    return web.json_response({"data": [{"id": each, **model} for each in listed]})
+
+
+@_routes.get("/v1/key")
+async def _key(request: web.Request) -> web.Response:
+    if not request.app[_SIMULATION].configuration.key_is_valid:
+        return error_response(401, message="User not found.")
+    return web.json_response({"data": {"limit_remaining": None}})
 
 
 @_routes.get("/health")

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from paceline_llm.examining import ANY_MODEL
 from paceline_simulator.chat import Chat
 from paceline_simulator.faults import Fault
 from paceline_simulator.ledger import Ledger
@@ -16,6 +17,9 @@ class Configuration(BaseModel):
 
     tokens_per_second: float = Field(default=0, ge=0, allow_inf_nan=False)
     bill_closed_streams_to_end: bool = False
+    # These two change only what /v1/models and /v1/key say. Any call is still answered.
+    listed_models: tuple[str, ...] = (ANY_MODEL,)
+    key_is_valid: bool = True
 
 
 class Simulation:

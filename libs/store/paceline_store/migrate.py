@@ -2,15 +2,14 @@
 
 import asyncio
 
-import nats
 from alembic import command
 from alembic.config import Config
 from sqlalchemy import Connection, func, select
 
 from paceline_contracts.errors import Unavailable
-from paceline_runtime.bus import needing_nats
+from paceline_runtime.bus import connected_briefly
 from paceline_runtime.logs import configure_logs
-from paceline_runtime.settings import comma_separated, load
+from paceline_runtime.settings import load
 from paceline_runtime.streams import declare_streams
 from paceline_store.database import StoreSettings, create_engine, needing_postgres
 
@@ -52,17 +51,5 @@ def _upgrade(connection: Connection) -> None:
 
 
 async def migrate_streams(settings: StoreSettings) -> None:
-    async def keep_quiet(_error: Exception) -> None:
-        """The failure that matters is raised."""
-
-    with needing_nats():
-        client = await nats.connect(
-            comma_separated(settings.nats_url),
-            max_reconnect_attempts=2,
-            reconnect_time_wait=1,
-            error_cb=keep_quiet,
-        )
-        try:
-            await declare_streams(client.jetstream(), settings)
-        finally:
-            await client.close()
+    async with connected_briefly(settings) as client:
+        await declare_streams(client.jetstream(), settings)

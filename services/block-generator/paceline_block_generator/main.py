@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 
 from structlog.contextvars import bound_contextvars
 
@@ -11,11 +12,15 @@ from paceline_block_generator.holder import Holder, Replica
 from paceline_block_generator.metrics import BLOCKS_HELD, SLOTS
 from paceline_block_generator.settings import GeneratorSettings
 from paceline_contracts import nudges
+from paceline_contracts.checkup import CHECK_GENERATOR
 from paceline_contracts.events import BlockRequested
 from paceline_llm import Provider, ProviderSettings
+from paceline_llm.examining import examine_provider
 from paceline_runtime.broker import Broker
+from paceline_runtime.checkup import check_up
 from paceline_runtime.health import Ready, all_ready
 from paceline_runtime.process import run_service
+from paceline_runtime.responder import Responder
 from paceline_runtime.settings import load
 from paceline_runtime.streams import REQUESTED_BLOCKS
 from paceline_store.metering import reporting_calls
@@ -63,5 +68,8 @@ async def block_generator(
         await bus.on_nudge(nudges.CANCELLATIONS, on_cancellation)
         broker.consume(REQUESTED_BLOCKS, on_block_requested, slots=settings.block_slots)
         await parts.enter_async_context(broker.consuming())
+        responder = await parts.enter_async_context(Responder(bus))
+        examine = partial(examine_provider, provider)
+        await responder.answer(CHECK_GENERATOR, partial(check_up, settings, examine=examine))
         parts.callback(replica.stopping.set)
         yield all_ready(broker.ready, db.ready)

@@ -14,9 +14,12 @@ from paceline_coach_stream.reporting import Reporter
 from paceline_coach_stream.settings import CoachSettings
 from paceline_coach_stream.work import Replica
 from paceline_contracts import answers, nudges
+from paceline_contracts.checkup import CHECK_COACH
 from paceline_contracts.erasure import ERASE_ANSWERS
 from paceline_llm import Provider, ProviderSettings
+from paceline_llm.examining import examine_provider
 from paceline_runtime.broker import Broker
+from paceline_runtime.checkup import check_up
 from paceline_runtime.health import Ready, all_ready
 from paceline_runtime.process import in_background, repeating, run_service
 from paceline_runtime.responder import Responder
@@ -67,4 +70,6 @@ async def coach_stream(
         for route, answerer in ANSWERERS.items():
             await responder.answer(route.endpoint, partial(desk.take, answerer))
         await responder.answer(ERASE_ANSWERS, partial(erase_answers, db, bus))
+        examine = partial(examine_provider, provider)
+        await responder.answer(CHECK_COACH, partial(check_up, settings, examine=examine))
         yield all_ready(broker.ready, db.ready)

@@ -6,11 +6,13 @@ from datetime import timedelta
 from functools import partial
 
 from paceline_contracts.admin_jobs import LIST_JOBS, RETRY_JOB, SHOW_JOB
+from paceline_contracts.checkup import CHECK_PLANNER
 from paceline_contracts.erasure import ERASE_JOBS
 from paceline_contracts.planner import ACCEPT_ADAPTATION, ACCEPT_PLAN, DELETE_JOB, READ_JOB
 from paceline_planner import backlog, history, interventions, jobs, outcomes, queue, sweeps
 from paceline_planner.settings import PlannerSettings
 from paceline_runtime.broker import Broker
+from paceline_runtime.checkup import check_up
 from paceline_runtime.health import Ready, all_ready
 from paceline_runtime.process import repeating, run_service
 from paceline_runtime.responder import Responder
@@ -68,3 +70,4 @@ async def _answer(responder: Responder, db: Database, settings: PlannerSettings)
     await responder.answer(SHOW_JOB, partial(history.show_job, db))
     await responder.answer(RETRY_JOB, partial(interventions.retry_job, db))
     await responder.answer(ERASE_JOBS, partial(interventions.erase_jobs, db))
+    await responder.answer(CHECK_PLANNER, partial(check_up, settings))

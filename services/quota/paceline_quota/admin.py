@@ -3,6 +3,7 @@
 from functools import partial
 
 from paceline_contracts import admin
+from paceline_contracts.checkup import Checkup, CheckupOrder
 from paceline_contracts.quota import Features
 from paceline_contracts.rpc import Nothing
 from paceline_quota import edits
@@ -10,6 +11,9 @@ from paceline_quota.bans import bans_in_force, impose_ban, lift_ban
 from paceline_quota.catalog import DEFAULT_MAPPING, KEY_FOR_A_MISSING_MODEL
 from paceline_quota.policies import Policies
 from paceline_quota.policy import Policy, spelling_of
+from paceline_quota.routing import models_in_use
+from paceline_quota.settings import QuotaSettings
+from paceline_runtime.checkup import check_up
 from paceline_store.database import Database
 
 
@@ -99,3 +103,10 @@ async def read_bans(db: Database, _: Nothing) -> admin.Bans:
         ips=[admin.BannedAddress(ip=b.name, block=b.terms) for b in bans if b.scope == "ip"],
         total=len(bans),
     )
+
+
+async def check_up_on_models(
+    policies: Policies, settings: QuotaSettings, order: CheckupOrder
+) -> Checkup:
+    models = models_in_use(await policies.refresh())
+    return (await check_up(settings, order)).model_copy(update={"models": models})

@@ -5,6 +5,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 
 from paceline_contracts import admin as endpoints
+from paceline_contracts.checkup import CHECK_QUOTA
 from paceline_contracts.erasure import ERASE_USAGE
 from paceline_contracts.quota import ADMIT, READ_FEATURES, READMIT, VET, WITHDRAW
 from paceline_quota import admin, admission, erasing, recording
@@ -80,3 +81,4 @@ async def _answer(
     await responder.answer(endpoints.READ_CHANGES, partial(read_changes, db))
     await responder.answer(endpoints.READ_USAGE, partial(read_usage, db))
     await responder.answer(ERASE_USAGE, partial(erasing.erase_usage, policies, settings))
+    await responder.answer(CHECK_QUOTA, partial(admin.check_up_on_models, policies, settings))

@@ -88,3 +88,14 @@ def choose(
         request_type,
         next(model for model in in_order if model and (premium or not model.requires_quota)),
     )
+
+
+def models_in_use(policy: Policy) -> list[str]:
+    """The mapped models, those that stand in for them past the allowance, and the fallbacks."""
+    mapped = {
+        choose(policy, rule, kind, None, premium=premium).model.model_id
+        for rule in RULES.values()
+        for kind in (None, *rule.other_types)
+        for premium in (True, False)
+    }
+    return sorted(mapped | {rule.fallback_model for rule in RULES.values() if rule.fallback_model})

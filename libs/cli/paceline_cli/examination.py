@@ -1,0 +1,171 @@
+"""The doctor's checks. Each goes as far as it can, and none changes anything."""
+
+from collections.abc import AsyncIterator
+
+import aiohttp
+from nats.aio.client import Client
+from nats.js.errors import NotFoundError
+from sqlalchemy import text
+
+from paceline_contracts.checkup import (
+    CHECK_COACH,
+    CHECK_GENERATOR,
+    CHECK_PLANNER,
+    CHECK_QUOTA,
+    CheckupOrder,
+    Finding,
+    finding,
+)
+from paceline_contracts.errors import Refused, Unavailable
+from paceline_llm import Provider, ProviderSettings
+from paceline_llm.examining import examine_provider
+from paceline_runtime.bus import Bus, connected_briefly, needing_nats
+from paceline_runtime.settings import load
+from paceline_runtime.streams import CONSUMERS, GARBAGE_STREAM, MIB, STREAMS
+from paceline_store.database import (
+    SCHEMA_VERSION,
+    StoreSettings,
+    create_engine,
+    needing_postgres,
+)
+
+OLDEST_POSTGRES = 15
+OLDEST_NATS = (2, 9)
+# A 2 MB body grows when it is quoted inside a message.
+ROOMY_PAYLOAD = 4 * MIB
+# A service asks its provider two things, and gives each five seconds.
+CHECKUP_SECONDS = 12
+_MIGRATE = "Run `paceline migrate`."
+_SERVER = text("""
+    SELECT CAST(current_setting('server_version_num') AS integer) / 10000 AS version,
+        CAST(current_setting('max_connections') AS integer) AS most,
+        (SELECT count(*) FROM pg_stat_activity WHERE datname IS NOT NULL) AS used,
+        'off' IN (current_setting('fsync'), current_setting('synchronous_commit')) AS forgetful,
+        to_regclass('alembic_version') IS NOT NULL AS migrated
+""")
+
+
+async def examine(settings: StoreSettings, gateway_url: str | None) -> list[Finding]:
+    findings = [each async for each in _postgres(settings)]
+    try:
+        async with connected_briefly(settings) as client:
+            findings += [each async for each in _nats(client, settings)]
+            findings += [each async for each in _services(Bus(client))]
+    except Unavailable as error:
+        refused_login = "uthoriz" in str(error.__cause__)
+        problem = "refused the login" if refused_login else "cannot be reached"
+        findings.append(finding("NATS", "fault", f"It {problem}. Check PACELINE_NATS_URL."))
+    if gateway_url:
+        findings.append(await _gateway(gateway_url))
+    if not any(each.topic == "Provider" for each in findings):
+        findings += await _provider_of_this_shell()
+    # Two services that share a provider say the same of it.
+    return list(dict.fromkeys(findings))
+
+
+async def _postgres(settings: StoreSettings) -> AsyncIterator[Finding]:
+    engine = create_engine(settings, statement_seconds=10)
+    try:
+        with needing_postgres():
+            async with engine.connect() as connection:
+                server = (await connection.execute(_SERVER)).one()
+                schema = server.migrated and await connection.scalar(
+                    text("SELECT version_num FROM alembic_version")
+                )
+    except Unavailable as error:
+        cause = type(error.__cause__).__name__
+        yield finding("Postgres", "fault", f"No connection ({cause}). Check PACELINE_DATABASE_URL.")
+        return
+    finally:
+        await engine.dispose()
+    about = f"Version {server.version}, with {server.used} of {server.most} connections in use."
+    if server.version < OLDEST_POSTGRES:
+        yield finding("Postgres", "fault", f"{about} Paceline needs {OLDEST_POSTGRES} or later.")
+    else:
+        yield finding("Postgres", "doubt" if server.used > 0.8 * server.most else "ok", about)
+    if server.forgetful:
+        message = "fsync or synchronous_commit is off, so a crash can lose an accepted job."
+        yield finding("Postgres", "doubt", message)
+    if (schema or "") < SCHEMA_VERSION:
+        found = f"at version {schema}, not {SCHEMA_VERSION}" if schema else "missing"
+        yield finding("Schema", "fault", f"It is {found}. {_MIGRATE}")
+    else:
+        yield finding("Schema", "ok", f"Version {schema}.")
+
+
+async def _nats(client: Client, settings: StoreSettings) -> AsyncIterator[Finding]:
+    version = client.connected_server_version
+    about = f"Version {version.major}.{version.minor}.{version.patch}."
+    if (version.major, version.minor) < OLDEST_NATS:
+        yield finding("NATS", "fault", f"{about} Paceline needs 2.9 or later.")
+    else:
+        yield finding("NATS", "ok", about)
+    if client.max_payload < ROOMY_PAYLOAD:
+        yield finding("NATS", "doubt", "Large requests will get 413. Set max_payload to 8MB.")
+    try:
+        with needing_nats():
+            problems = [each async for each in _stream_problems(client, settings)]
+    except Unavailable:
+        problems = [finding("Streams", "fault", "JetStream does not answer. Is it enabled?")]
+    for each in problems or [finding("Streams", "ok", "All are there, with their consumers.")]:
+        yield each
+
+
+async def _stream_problems(client: Client, settings: StoreSettings) -> AsyncIterator[Finding]:
+    jetstream = client.jetstream()
+    for wanted in STREAMS:
+        name = wanted.name or ""
+        try:
+            found = await jetstream.stream_info(name)
+        except NotFoundError:
+            yield finding("Streams", "fault", f"{name} is missing. {_MIGRATE}")
+            continue
+        for subject in set(wanted.subjects or ()) - set(found.config.subjects or ()):
+            yield finding("Streams", "fault", f"{name} does not take {subject}.")
+        if (copies := found.config.num_replicas or 1) < settings.stream_replicas:
+            edit = f"nats stream edit {name} --replicas {settings.stream_replicas}"
+            yield finding("Streams", "doubt", f"{name} has only {copies} copy. Run `{edit}`.")
+        if name == GARBAGE_STREAM and found.state.messages:
+            count = f"{found.state.messages} unreadable message(s) were set aside"
+            yield finding("Streams", "doubt", f"{count}. See `nats stream view {name}`.")
+        present = {each.name for each in await jetstream.consumers_info(name)}
+        for consumer in CONSUMERS:
+            if consumer.stream == name and consumer.name not in present:
+                yield finding("Streams", "fault", f"{consumer.name} is missing. {_MIGRATE}")
+
+
+async def _services(bus: Bus) -> AsyncIterator[Finding]:
+    order, leases = CheckupOrder(), {}
+    for endpoint in (CHECK_QUOTA, CHECK_PLANNER, CHECK_GENERATOR, CHECK_COACH):
+        try:
+            checkup = await bus.ask(endpoint, order, within=CHECKUP_SECONDS)
+        except Refused as error:
+            yield finding(endpoint.service, "fault", str(error).partition(" Try again")[0])
+            continue
+        yield finding(endpoint.service, "ok", "It answers.")
+        for each in checkup.findings:
+            yield each
+        order = CheckupOrder(models=order.models or checkup.models)
+        leases[endpoint.service] = checkup.lease_seconds
+    if len(set(leases.values())) > 1:
+        shown = ", ".join(f"{name} {seconds:g}" for name, seconds in leases.items())
+        yield finding("Settings", "fault", f"PACELINE_LEASE_SECONDS differs: {shown}.")
+
+
+async def _gateway(url: str) -> Finding:
+    patience = aiohttp.ClientTimeout(total=5)
+    try:
+        async with aiohttp.request("GET", f"{url.rstrip('/')}/health", timeout=patience) as answer:
+            answer.raise_for_status()
+    except (aiohttp.ClientError, TimeoutError):
+        return finding("gateway", "fault", "It does not answer at PACELINE_URL.")
+    return finding("gateway", "ok", "It answers.")
+
+
+async def _provider_of_this_shell() -> list[Finding]:
+    """For a deployment whose services have not been started yet."""
+    settings = load(ProviderSettings)
+    if not settings.configured:
+        return [finding("Provider", "doubt", "Not checked: no service that calls it answers.")]
+    async with Provider(settings) as provider:
+        return await examine_provider(provider, [])
