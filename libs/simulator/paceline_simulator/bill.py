@@ -26,6 +26,8 @@ class BilledCall(BaseModel):
     answered_by: str | None
     weeks: list[int]
     weeks_sent: list[int]
+    # When each of them went out.
+    weeks_sent_at: list[float] = []
     messages: list[Message]
     max_tokens: int | None
     has_schema: bool
@@ -33,6 +35,8 @@ class BilledCall(BaseModel):
     trace_id: str | None
     prompt_tokens: int
     completion_tokens: int
+    # Of the answer, had it run to its end.
+    whole_tokens: int = 0
     cost_usd: float
     state: CallState
     fault: FaultKind | None

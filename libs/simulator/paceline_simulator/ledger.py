@@ -28,7 +28,8 @@ class Entry:
     answered_by: str | None = None
     finish_reason: str | None = None
     week_ends: tuple[tuple[int, int], ...] = ()
-    chars_sent: int = 0
+    weeks_sent_at: list[float] = field(default_factory=list)
+    whole_chars: int = 0
     chars_written: int = 0
     charged: bool = False
     look_ups: int = 0
@@ -46,6 +47,10 @@ class Entry:
     def cost_usd(self) -> float:
         return cost_usd(self.prompt_tokens, self.completion_tokens)
 
+    def sent_up_to(self, chars: int) -> None:
+        unsent = self.week_ends[len(self.weeks_sent_at) :]
+        self.weeks_sent_at += [time.time() for _, end in unsent if end <= chars]
+
     def billed(self) -> BilledCall:
         return BilledCall(
             id=self.id,
@@ -53,7 +58,8 @@ class Entry:
             models=self.chat.models,
             answered_by=self.answered_by,
             weeks=self.weeks,
-            weeks_sent=[week for week, end in self.week_ends if end <= self.chars_sent],
+            weeks_sent=[week for week, _ in self.week_ends[: len(self.weeks_sent_at)]],
+            weeks_sent_at=self.weeks_sent_at,
             messages=[Message(each.role, each.content) for each in self.chat.messages],
             max_tokens=self.chat.cap,
             has_schema=self.chat.has_schema,
@@ -61,6 +67,7 @@ class Entry:
             trace_id=self.trace_id,
             prompt_tokens=self.prompt_tokens,
             completion_tokens=self.completion_tokens,
+            whole_tokens=tokens_in(self.whole_chars),
             cost_usd=self.cost_usd,
             state=self.state,
             fault=self.fault,

@@ -87,7 +87,7 @@ class Playback:
         if self._reply.streamed:
             pieces = [text[at : at + frame_chars] for at in range(0, len(text), frame_chars)]
             await self._send(b"".join(map(self._encoder.text, pieces)))
-            self._entry.chars_sent = end
+            self._entry.sent_up_to(end)
 
     async def _stall(self) -> None:
         if self._reply.kind is FaultKind.HANG:
@@ -115,7 +115,7 @@ class Playback:
         last_text = reply.text[entry.chars_written :]
         entry.chars_written = reply.billed_chars
         if reply.streamed or not reply.broken_off:
-            entry.chars_sent = len(reply.text)
+            entry.sent_up_to(len(reply.text))
         entry.finish_reason = reply.finish_reason
         # OpenRouter does not bill an answer that finishes with `error`.
         entry.charged = reply.finish_reason != "error"

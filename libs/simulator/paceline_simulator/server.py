@@ -100,7 +100,7 @@ async def _complete(request: web.Request) -> web.StreamResponse:
         simulation.ledger.close(entry, CallState.FAILED)
         return response
     answer = write(chat, brief, fault)
-    entry.week_ends = answer.week_ends
+    entry.week_ends, entry.whole_chars = answer.week_ends, len(answer.text)
     return await Playback(simulation, entry, plan_reply(chat, answer, fault)).play(request)
 
 

@@ -1,7 +1,9 @@
 """Connections and transactions. Postgres being away is always an `Unavailable`."""
 
 import asyncio
+import math
 import random
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
@@ -97,6 +99,10 @@ class Transaction:
         self.reports.append(report)
 
 
+class _NoConnection(Unavailable):
+    pass
+
+
 def create_engine(
     settings: StoreSettings, *, statement_seconds: float | None, name: str = "paceline-tool"
 ) -> AsyncEngine:
@@ -110,7 +116,7 @@ def create_engine(
                 server_settings={"application_name": name},
             )
         except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
-            raise Unavailable("Postgres") from error
+            raise _NoConnection("Postgres") from error
 
     engine = create_async_engine(
         "postgresql+asyncpg://",
@@ -163,16 +169,22 @@ class Database:
         )
         self._autocommit = self._engine.execution_options(isolation_level="AUTOCOMMIT")
         self._after_commit = after_commit
+        self._refused_at = -math.inf
+
+    @property
+    def seconds_since_outage(self) -> float:
+        """Since this process last failed to connect."""
+        return time.monotonic() - self._refused_at
 
     async def execute(self, statement: Executable, values: Values = None) -> Rows:
         """One statement, committed by itself."""
-        with needing_postgres():
+        with self._needing_postgres():
             async with self._autocommit.connect() as connection:
                 return await connection.execute(statement, values)
 
     @asynccontextmanager
     async def begin(self) -> AsyncIterator[Transaction]:
-        with needing_postgres():
+        with self._needing_postgres():
             async with self._engine.begin() as connection:
                 tx = Transaction(connection)
                 yield tx
@@ -189,3 +201,12 @@ class Database:
 
     async def close(self) -> None:
         await self._engine.dispose()
+
+    @contextmanager
+    def _needing_postgres(self) -> Iterator[None]:
+        try:
+            with needing_postgres():
+                yield
+        except _NoConnection:
+            self._refused_at = time.monotonic()
+            raise

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, exists, func, select, update
+from sqlalchemy import ColumnElement, Interval, bindparam, exists, func, select, update
 
 from paceline_block_generator.calls import close_lost_calls
 from paceline_block_generator.ladder import MAX_TAKEOVERS, Position
@@ -47,51 +47,41 @@ class Standing:
 
 async def claim_block(db: Database, request: BlockRequested, lease_seconds: float) -> Claim | None:
     """None if the block needs no generator. Raises NotYet if it may still have one."""
-    this_block = (blocks.c.generation_id == request.generation_id) & (
-        blocks.c.number == request.block
-    )
-    lease = timedelta(seconds=lease_seconds)
-    # No holder could renew while Postgres was down, so each gets a whole lease after its start.
-    held_until = func.greatest(blocks.c.lease_expires_at, func.pg_postmaster_start_time() + lease)
+    asked = {
+        "this_generation": request.generation_id,
+        "this_block": request.block,
+        "lease": timedelta(seconds=lease_seconds),
+    }
+    if block := (await db.execute(_CLAIM_RELEASED, asked)).one_or_none():
+        return _claim_on(block)
+    # A first look takes no lock, so that a flood of replayed messages holds up no holder.
+    if not _can_be_taken(db, (await db.execute(_LOOK, asked)).one_or_none(), lease_seconds):
+        return None
     async with db.begin() as tx:
-        found = await tx.execute(
-            _CANDIDATE.add_columns((held_until - NOW).label("held_for")).where(this_block)
-        )
-        block = found.one_or_none()
-        if block is None or block.state not in (BlockState.RELEASED, BlockState.CLAIMED):
+        found = await tx.execute(_LOOK.with_for_update(of=blocks, key_share=True), asked)
+        if not (seen := found.one_or_none()) or not _can_be_taken(db, seen, lease_seconds):
             return None
-        takeover = block.state == BlockState.CLAIMED
-        if takeover and block.held_for > timedelta():
-            raise NotYet(block.held_for.total_seconds())
-        await tx.execute(
-            update(blocks)
-            .where(this_block)
-            .values(
-                state=BlockState.CLAIMED if block.wanted else BlockState.WAITING,
-                claim=block.claim + 1,
-                takeovers=block.takeovers + takeover,
-                lease_expires_at=NOW + lease if block.wanted else None,
-                # A block that goes back to waiting leaves room that the planner must hear of.
-                unnoticed_since=None if block.wanted else NOW,
-            )
-        )
-        claim = _claim_on(block)
+        takeover = seen.state == BlockState.CLAIMED
+        change = {"takeovers": seen.takeovers + takeover, **({} if seen.wanted else _SET_BACK)}
+        claim = _claim_on((await tx.execute(_CLAIM.values(change), asked)).one())
         if takeover:
             ids = {"job_id": claim.job_id, "trace_id": claim.trace_id}
-            log.warning("block taken over", takeovers=block.takeovers + 1, **ids)
+            log.warning("block taken over", takeovers=seen.takeovers + 1, **ids)
             tx.afterwards(TAKEOVERS.inc)
             await close_lost_calls(tx, claim.generation_id, claim.block)
-        if block.wanted and takeover and block.takeovers >= MAX_TAKEOVERS:
+        if seen.wanted and takeover and seen.takeovers >= MAX_TAKEOVERS:
             await fail_block(tx, claim, KEEPS_CRASHING)
             return None
-    return claim if block.wanted else None
+    return claim if seen.wanted else None
 
 
-async def renew_lease(db: Database, claim: Claim, lease_seconds: float) -> bool:
-    renewed = await db.execute(
-        update(blocks).where(_held(claim)).values(lease_expires_at=seconds_from_now(lease_seconds))
-    )
-    return renewed.rowcount == 1
+def _can_be_taken(db: Database, block: Record | None, lease_seconds: float) -> bool:
+    if block and block.state == BlockState.CLAIMED:
+        # A failover or a long recovery ends well after the server's start. Only a client sees that.
+        held_for = max(block.held_for.total_seconds(), lease_seconds - db.seconds_since_outage)
+        if held_for > 0:
+            raise NotYet(held_for)
+    return block is not None and block.state in (BlockState.RELEASED, BlockState.CLAIMED)
 
 
 async def read_standing(tx: Transaction, claim: Claim) -> Standing | None:
@@ -163,7 +153,7 @@ def _claim_on(block: Record) -> Claim:
     return Claim(
         generation_id=block.generation_id,
         block=block.number,
-        number=block.claim + 1,
+        number=block.claim,
         user_hash=block.user_hash,
         job_id=block.job_id,
         trace_id=Admission.model_validate(block.admission).trace_id,
@@ -172,31 +162,48 @@ def _claim_on(block: Record) -> Claim:
     )
 
 
+_LEASE = bindparam("lease", type_=Interval)
+_THIS_BLOCK = (
+    (blocks.c.generation_id == bindparam("this_generation"))
+    & (blocks.c.number == bindparam("this_block"))
+    & (generations.c.id == blocks.c.generation_id)
+)
 _siblings = blocks.alias()
-_CANDIDATE = (
-    select(
+# A failed block stops its siblings at once, before the planner has heard of it.
+_WANTED = (generations.c.state == GenerationState.RUNNING) & ~exists().where(
+    _siblings.c.generation_id == blocks.c.generation_id, _siblings.c.state == BlockState.FAILED
+)
+# No holder could renew while Postgres was down, so each gets a whole lease after its return.
+_HELD_UNTIL = func.greatest(blocks.c.lease_expires_at, func.pg_postmaster_start_time() + _LEASE)
+_LOOK = select(
+    blocks.c.state,
+    blocks.c.takeovers,
+    _WANTED.label("wanted"),
+    (_HELD_UNTIL - NOW).label("held_for"),
+).where(_THIS_BLOCK)
+_CLAIM = (
+    update(blocks)
+    .where(_THIS_BLOCK)
+    .values(
+        state=BlockState.CLAIMED,
+        claim=blocks.c.claim + 1,
+        lease_expires_at=NOW + _LEASE,
+        unnoticed_since=None,
+    )
+    .returning(
         blocks.c.generation_id,
         blocks.c.number,
         blocks.c.user_hash,
-        blocks.c.state,
         blocks.c.claim,
-        blocks.c.takeovers,
         generations.c.job_id,
         generations.c.admission,
         generations.c.goal,
         generations.c.skeleton,
-        # A failed block stops its siblings at once, before the planner has heard of it.
-        (
-            (generations.c.state == GenerationState.RUNNING)
-            & ~exists().where(
-                _siblings.c.generation_id == blocks.c.generation_id,
-                _siblings.c.state == BlockState.FAILED,
-            )
-        ).label("wanted"),
     )
-    .join_from(blocks, generations)
-    .with_for_update(of=blocks, key_share=True)
 )
+_CLAIM_RELEASED = _CLAIM.where(blocks.c.state == BlockState.RELEASED, _WANTED)
+# A block that goes back to waiting leaves room that the planner must hear of.
+_SET_BACK = {"state": BlockState.WAITING, "lease_expires_at": None, "unnoticed_since": NOW}
 
 _STANDING = (
     select(

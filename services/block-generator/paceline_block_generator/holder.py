@@ -10,6 +10,7 @@ from paceline_block_generator import calls, claims, ladder
 from paceline_block_generator.attempts import Attempt, attempt_at
 from paceline_block_generator.calls import BlockCall
 from paceline_block_generator.claims import Claim, Standing
+from paceline_block_generator.leases import Leases
 from paceline_block_generator.saving import Saver
 from paceline_block_generator.setbacks import Setback, setback_of
 from paceline_block_generator.settings import GeneratorSettings
@@ -19,7 +20,7 @@ from paceline_llm import Provider, ProviderError, Receipt
 from paceline_runtime.bus import Bus
 from paceline_runtime.logs import log
 from paceline_runtime.metrics import WEEKS_REUSED
-from paceline_runtime.process import in_background, report_failure, wait_for_any
+from paceline_runtime.process import in_background, wait_for_any
 from paceline_store.database import Database, Transaction, persistently
 from paceline_training.reader import InvalidAnswer
 
@@ -32,37 +33,21 @@ class Replica:
     db: Database
     bus: Bus
     provider: Provider
+    leases: Leases
     stopping: asyncio.Event
 
 
 class Holder:
-    def __init__(self, replica: Replica, claim: Claim) -> None:
+    def __init__(self, replica: Replica, claim: Claim, lost: asyncio.Event) -> None:
         self.claim = claim
-        self.check_claim = asyncio.Event()
         self._replica = replica
         self._settings = replica.settings
         self._db = replica.db
-        self._lost = asyncio.Event()
+        self._lost = lost
 
     async def run(self) -> None:
-        async with in_background(self._keep_lease()):
-            while await self._take_step():
-                pass
-
-    async def _keep_lease(self) -> None:
-        lease = self._settings.lease_seconds
-        while not self._lost.is_set():
-            await wait_for_any(self.check_claim, seconds=lease / 3)
-            self.check_claim.clear()
-            try:
-                await self._renew()
-            except Exception as error:
-                # Not knowing is no reason to drop a call that is being paid for.
-                report_failure("renewing a lease", error)
-
-    async def _renew(self) -> None:
-        if not await claims.renew_lease(self._db, self.claim, self._settings.lease_seconds):
-            self._lost.set()
+        while await self._take_step():
+            pass
 
     async def _take_step(self) -> bool:
         """Wait or call once. False when the block is no longer this holder's."""
@@ -76,7 +61,7 @@ class Holder:
         call, writer = step
         # Frozen since then, it might ask for weeks that its successor has long saved.
         if time.monotonic() - began > self._settings.lease_seconds / 3:
-            await persistently(self._renew)
+            await persistently(self._replica.leases.renew)
         if self._lost.is_set():
             return await persistently(partial(self._conclude, call, STOPPED, None, writer.receipt))
         async with Saver(self._db, self._replica.bus, call) as saver:

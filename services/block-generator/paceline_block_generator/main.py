@@ -9,6 +9,7 @@ from structlog.contextvars import bound_contextvars
 
 from paceline_block_generator.claims import claim_block
 from paceline_block_generator.holder import Holder, Replica
+from paceline_block_generator.leases import keeping_leases
 from paceline_block_generator.metrics import BLOCKS_HELD, SLOTS
 from paceline_block_generator.settings import GeneratorSettings
 from paceline_contracts import nudges
@@ -41,31 +42,25 @@ async def block_generator(
     settings: GeneratorSettings, provider_settings: ProviderSettings
 ) -> AsyncIterator[Ready]:
     broker = Broker(NAME, settings, grace_seconds=settings.call_timeout_seconds + SAVING_SECONDS)
-    holders: set[Holder] = set()
     SLOTS.set(settings.block_slots)
-    BLOCKS_HELD.set_function(holders.__len__)
     async with AsyncExitStack() as parts:
         bus = await parts.enter_async_context(broker.connected())
         db = await parts.enter_async_context(open_database(settings, bus))
         provider = await parts.enter_async_context(Provider(provider_settings))
         await parts.enter_async_context(reporting_calls(settings, db, provider))
-        replica = Replica(settings, db, bus, provider, stopping=asyncio.Event())
+        leases = await parts.enter_async_context(keeping_leases(settings))
+        BLOCKS_HELD.set_function(leases.__len__)
+        replica = Replica(settings, db, bus, provider, leases, stopping=asyncio.Event())
 
         async def on_block_requested(request: BlockRequested) -> None:
             if claim := await claim_block(db, request, settings.lease_seconds):
-                holders.add(holder := Holder(replica, claim))
-                try:
-                    with bound_contextvars(job_id=claim.job_id, trace_id=claim.trace_id):
-                        await holder.run()
-                finally:
-                    holders.remove(holder)
+                with (
+                    bound_contextvars(job_id=claim.job_id, trace_id=claim.trace_id),
+                    leases.holding(claim) as lost,
+                ):
+                    await Holder(replica, claim, lost).run()
 
-        def on_cancellation(generation_id: str) -> None:
-            for holder in holders:
-                if generation_id == str(holder.claim.generation_id):
-                    holder.check_claim.set()
-
-        await bus.on_nudge(nudges.CANCELLATIONS, on_cancellation)
+        await bus.on_nudge(nudges.CANCELLATIONS, leases.on_cancellation)
         broker.consume(REQUESTED_BLOCKS, on_block_requested, slots=settings.block_slots)
         await parts.enter_async_context(broker.consuming())
         responder = await parts.enter_async_context(Responder(bus))

@@ -1,0 +1,108 @@
+"""Apps that keep their duties: the same key again after any 5xx or network error."""
+
+import asyncio
+import random
+import time
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+from uuid import uuid4
+
+import aiohttp
+
+from paceline_simulator.control import Fault
+from tests.chaos.judge import mark
+from tests.support.api import JOBS, plan_request
+from tests.support.app_bodies import coach_body
+from tests.support.events import events_in, kinds_of
+from tests.support.rig import Rig
+
+STUCK_AFTER_SECONDS = 90
+PLAN_WEEKS = (4, 8, 10, 12, 16, 24)
+SHARE_WITH_PROVIDER_FAULTS = 0.12
+PROVIDER_FAULTS = (
+    {"kind": "http_error", "status": 429, "retry_after": 1},
+    {"kind": "http_error", "status": 503},
+    {"kind": "html_error"},
+    {"kind": "dropped", "after_weeks": 2},
+    {"kind": "hang", "after_weeks": 1},
+    {"kind": "trickle", "after_weeks": 2},
+)
+_AWAY = (aiohttp.ClientError, TimeoutError)
+_PATIENCE = aiohttp.ClientTimeout(total=20)
+
+
+@dataclass
+class Apps:
+    rig: Rig
+    seed: int
+    outcomes: Counter = field(default_factory=Counter)
+    # From when to when each chat that did not end whole was open.
+    broken_chats: list[tuple[float, float]] = field(default_factory=list)
+    plans_begun: int = 0
+    chats: int = 0
+    _kept: dict = field(default_factory=dict)
+
+    async def start_plan(self, *, probe=False):
+        """The plan's mark, and its task. A probe is short, and the provider does not fail it."""
+        number = self.plans_begun
+        self.plans_begun += 1
+        chance, name = random.Random(f"{self.seed}:{number}"), mark("plan", number)
+        weeks = 4 if probe else chance.choice(PLAN_WEEKS)
+        if not probe and chance.random() < SHARE_WITH_PROVIDER_FAULTS:
+            # Each fault strikes once, so that the ladder always has a rung left.
+            faults = chance.sample(PROVIDER_FAULTS, chance.randint(1, 3))
+            await self.rig.sim.script(*(Fault(**each, contains=name) for each in faults))
+        return name, asyncio.create_task(self._see_through(name, weeks, chance))
+
+    async def _see_through(self, user, weeks, chance):
+        key, body = str(uuid4()), plan_request(weeks, injury=user)
+        try:
+            async with asyncio.timeout(STUCK_AFTER_SECONDS):
+                accepted = await self._send(
+                    user, "POST", JOBS, json=body, headers={"Idempotency-Key": key}
+                )
+                assert accepted.status == 202, accepted.text
+                self.outcomes[await self._wait_for(user, key, weeks)] += 1
+        except TimeoutError:
+            self.outcomes["stuck"] += 1
+        # The others are read again at the end, after all the replays.
+        if chance.random() < 0.5 and self._kept.pop((user, key), None):
+            await self._send(user, "DELETE", f"{JOBS}/{key}")
+
+    async def _wait_for(self, user, key, weeks):
+        while True:
+            answer = await self._send(user, "GET", f"{JOBS}/{key}", params={"wait": 5})
+            if answer.status != 200:
+                return "lost"
+            if (status := answer.json["status"]) == "complete":
+                numbers = [week["weekNumber"] for week in answer.json["plan"]["weeks"]]
+                self._kept[user, key] = answer.text
+                return status if numbers == list(range(1, weeks + 1)) else "changed"
+            if status != "running":
+                return status
+
+    async def read_again(self):
+        for (user, key), text in self._kept.items():
+            if (await self._send(user, "GET", f"{JOBS}/{key}")).text != text:
+                self.outcomes["changed"] += 1
+
+    async def chat(self):
+        name, began = mark("chat", self.chats), time.time()
+        self.chats += 1
+        body = coach_body(userQuestion=f"How is {name} going?", data={})
+        answer = await self._send(
+            name, "POST", "/api/agent/chat", json=body, headers={"Idempotency-Key": name}
+        )
+        if answer.status != 200 or kinds_of(events_in(answer.text)) != ["content", "done"]:
+            self.broken_chats.append((began, time.time()))
+
+    async def _send(self, user, method, path, **options):
+        while True:
+            runner = self.rig.runner(gateway=random.randrange(len(self.rig.stack.urls)), id=user)
+            with suppress(*_AWAY):
+                answer = await runner.send(method, path, timeout=_PATIENCE, **options)
+                # A chat's 500 is final: its key has been used, and would only give it again.
+                if answer.status < 500 or (answer.status == 500 and "agent" in path):
+                    return answer
+            await asyncio.sleep(0.2)

@@ -1,0 +1,131 @@
+"""Reading the provider's bill beside a diary of the faults. None of our own tables is consulted."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from paceline_simulator.bill import BilledCall, CallState
+
+# A week counts as saved this long after it has left the model. It takes milliseconds, unless the
+# machine is as busy as it is in a test run.
+SAVED_AFTER_SECONDS = 1.0
+MAX_CALLS_A_BLOCK = 4
+WEEKS_A_BLOCK = 4
+_MARK = re.compile(r"mark-[a-z]+-\d+")
+
+
+def mark(kind, number):
+    """Written into a request, so that its calls can be told on the bill."""
+    return f"mark-{kind}-{number:05}"
+
+
+@dataclass
+class Strike:
+    """One fault, by the wall clock."""
+
+    kind: str
+    began: float
+    # When the fault was over: at once for a kill, and for a server when it was back.
+    ended: float = 0
+    # A generator lost its calls. It may have held weeks that it had not yet saved.
+    crashed_generator: bool = False
+    may_cut_chats: bool = False
+    # When a plan asked for after the fault had its first call.
+    working_again: float = 0
+
+
+@dataclass
+class Waste:
+    """Tokens over the minimum."""
+
+    calls_cut: int = 0
+    prompt: int = 0
+    output: int = 0
+    # More output, from a provider that bills a closed stream to its end.
+    rest_of_closed: int = 0
+
+
+@dataclass
+class Verdict:
+    calls: int = 0
+    minimum_prompt: int = 0
+    minimum_output: int = 0
+    saved_weeks_bought_again: int = 0
+    # Sent in the moment before a kill, or to a generator that was frozen.
+    unsaved_weeks_bought_again: int = 0
+    calls_with_no_cause: int = 0
+    blocks_over_the_ladder: int = 0
+    chats_bought_twice: int = 0
+    waste: dict[str, Waste] = field(default_factory=lambda: defaultdict(Waste))
+    # For each strike, by its place in the diary, when its last lost call was made again.
+    taken_over_at: dict[int, float] = field(default_factory=dict)
+
+
+def mark_of(call: BilledCall) -> str:
+    return _MARK.search("".join(message.content for message in call.messages))[0]
+
+
+def judge(calls: list[BilledCall], strikes: list[Strike]) -> Verdict:
+    verdict, by_block, by_chat = Verdict(calls=len(calls)), defaultdict(list), defaultdict(list)
+    for call in sorted(calls, key=lambda each: each.started_at):
+        if call.weeks:
+            by_block[mark_of(call), (call.weeks[0] - 1) // WEEKS_A_BLOCK].append(call)
+        else:
+            by_chat[mark_of(call)].append(call)
+    for tries in by_block.values():
+        _judge_block(tries, strikes, verdict)
+    verdict.chats_bought_twice = sum(len(tries) > 1 for tries in by_chat.values())
+    return verdict
+
+
+def _judge_block(tries, strikes, verdict):
+    crashes = {place: each for place, each in enumerate(strikes) if each.crashed_generator}
+    # The first call to get an answer asked for the whole block, as a run with no fault would have.
+    if first := next((call for call in tries if call.whole_tokens), None):
+        verdict.minimum_prompt += first.prompt_tokens
+        verdict.minimum_output += first.whole_tokens
+
+    for position, call in enumerate(tries):
+        asked_again = {week for later in tries[position + 1 :] for week in later.weeks}
+        for week, sent_at in zip(call.weeks_sent, call.weeks_sent_at, strict=True):
+            if week in asked_again and any(_touches(each, sent_at) for each in crashes.values()):
+                verdict.unsaved_weeks_bought_again += 1
+            elif week in asked_again:
+                verdict.saved_weeks_bought_again += 1
+
+    rungs = 1
+    for call, again in pairwise(tries):
+        ended = call.ended_at or again.started_at
+        # A provider's failure may go unrecorded in a crash, and so be no rung.
+        met = [place for place, each in crashes.items() if _touches(each, ended)]
+        if met:
+            cause = strikes[met[0]].kind
+            if not call.fault:
+                latest = verdict.taken_over_at.get(met[0], 0)
+                verdict.taken_over_at[met[0]] = max(latest, again.started_at)
+        elif call.fault:
+            cause, rungs = "provider", rungs + 1
+        else:
+            cause = "no cause"
+            verdict.calls_with_no_cause += 1
+        _count_waste(verdict.waste[cause], call, again)
+    verdict.blocks_over_the_ladder += rungs > MAX_CALLS_A_BLOCK
+
+
+def _touches(strike, moment):
+    return strike.began - SAVED_AFTER_SECONDS <= moment <= strike.ended + SAVED_AFTER_SECONDS
+
+
+def _count_waste(waste, call, again):
+    waste.calls_cut += 1
+    if not call.whole_tokens:  # Refused, and not billed.
+        return
+    waste.prompt += call.prompt_tokens
+    if call.state is CallState.CLOSED:
+        waste.rest_of_closed += call.whole_tokens - call.completion_tokens
+    # What the next call did not have to write is what this one brought.
+    brought = call.whole_tokens - again.whole_tokens if again.whole_tokens else None
+    if brought is None:
+        brought = call.whole_tokens * (len(call.weeks) - len(again.weeks)) // len(call.weeks)
+    waste.output += call.completion_tokens - brought

@@ -1,0 +1,74 @@
+"""A run's result as Markdown tables."""
+
+from collections import defaultdict
+from statistics import median
+
+from tests.chaos.judge import Waste
+from tests.chaos.run import Result
+
+
+def report(result: Result) -> str:
+    apps, verdict = result.apps, result.verdict
+    summary = (
+        f"{apps.plans_begun} plans and {apps.chats} chats in {verdict.calls:,} calls, with "
+        f"{len(result.strikes)} faults, {result.noise['replayed']:,} messages replayed and "
+        f"{result.noise['garbage']:,} of garbage. Seed {apps.seed}, lease {result.lease:g} s."
+    )
+    also = (
+        f"Weeks bought again that had no time to be saved: {verdict.unsaved_weeks_bought_again}. "
+        f"Chats cut by a death or an outage: {len(apps.broken_chats)}. "
+        f"Billed ${result.billed_usd:.4f}, reported ${result.reported_usd:.4f}."
+    )
+    promises = _table(("Must be zero", "Count"), result.broken_promises.items())
+    return "\n\n".join([summary, promises, _recovery(result), _waste(result), also])
+
+
+def _recovery(result):
+    seconds = defaultdict(list)
+    for place, strike in enumerate(result.strikes):
+        seconds[strike.kind].append(result.recovery_seconds(place))
+    return _table(
+        ("Fault", "Times", "Seconds to recover, median", "Worst"),
+        (
+            (kind, len(each), f"{median(each):.1f}", f"{max(each):.1f}")
+            for kind, each in sorted(seconds.items())
+        ),
+    )
+
+
+def _waste(result):
+    verdict = result.verdict
+    total = Waste(
+        *map(sum, zip(*(vars(each).values() for each in verdict.waste.values()), strict=True))
+    )
+
+    def over(tokens, minimum):
+        return f"{tokens:,} ({tokens / minimum:.1%})"
+
+    return _table(
+        (
+            "Tokens over the minimum",
+            "Calls repeated",
+            "Prompt",
+            "Output",
+            "Output, if closed streams are billed to their end",
+        ),
+        (
+            (
+                cause,
+                waste.calls_cut,
+                over(waste.prompt, verdict.minimum_prompt),
+                over(waste.output, verdict.minimum_output),
+                over(waste.output + waste.rest_of_closed, verdict.minimum_output),
+            )
+            for cause, waste in [*sorted(verdict.waste.items()), ("All", total)]
+        ),
+    )
+
+
+def _table(headings, rows):
+    cells = [headings, *([str(cell) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lines = [[cell.ljust(width) for cell, width in zip(row, widths, strict=True)] for row in cells]
+    lines.insert(1, ["-" * width for width in widths])
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)

@@ -1,0 +1,21 @@
+"""One round of `make chaos`."""
+
+import pytest
+
+from tests.chaos.report import report
+from tests.chaos.run import run_chaos, stack_options
+from tests.support.rig import rig_on
+
+LEASE = 3
+
+
+@pytest.mark.timeout(240)
+async def test_under_every_fault_no_job_is_lost_and_no_saved_week_is_bought_again(new_stack):
+    async with rig_on(new_stack(**stack_options(LEASE))) as rig:
+        result = await run_chaos(rig, seed=1, plans=30, at_once=6, lease=LEASE)
+
+    assert not any(result.broken_promises.values()), report(result)
+    assert result.apps.outcomes == {"complete": result.apps.plans_begun}
+    # Or the faults missed, and nothing was shown.
+    assert {"SIGKILL block-generator", "provider"} <= result.verdict.waste.keys()
+    assert min(result.noise["replayed"], result.noise["garbage"]) > 0
