@@ -60,6 +60,8 @@ class Verdict:
     waste: dict[str, Waste] = field(default_factory=lambda: defaultdict(Waste))
     # For each strike, by its place in the diary, when its last lost call was made again.
     taken_over_at: dict[int, float] = field(default_factory=dict)
+    # The calls of each block that broke a promise.
+    evidence: list[list[BilledCall]] = field(default_factory=list)
 
 
 def mark_of(call: BilledCall) -> str:
@@ -74,7 +76,10 @@ def judge(calls: list[BilledCall], strikes: list[Strike]) -> Verdict:
         else:
             by_chat[mark_of(call)].append(call)
     for tries in by_block.values():
+        before = verdict.saved_weeks_bought_again + verdict.calls_with_no_cause
         _judge_block(tries, strikes, verdict)
+        if verdict.saved_weeks_bought_again + verdict.calls_with_no_cause > before:
+            verdict.evidence.append(tries)
     verdict.chats_bought_twice = sum(len(tries) > 1 for tries in by_chat.values())
     return verdict
 

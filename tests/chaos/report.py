@@ -1,10 +1,13 @@
 """A run's result as Markdown tables."""
 
 from collections import defaultdict
+from datetime import UTC, datetime
 from statistics import median
 
-from tests.chaos.judge import Waste
+from tests.chaos.judge import Waste, mark_of
 from tests.chaos.run import Result
+
+MAX_BLOCKS_SHOWN = 10
 
 
 def report(result: Result) -> str:
@@ -20,7 +23,26 @@ def report(result: Result) -> str:
         f"Billed ${result.billed_usd:.4f}, reported ${result.reported_usd:.4f}."
     )
     promises = _table(("Must be zero", "Count"), result.broken_promises.items())
-    return "\n\n".join([summary, promises, _recovery(result), _waste(result), also])
+    parts = [summary, promises, _recovery(result), _waste(result), also]
+    return "\n\n".join([*parts, _evidence(result)] if verdict.evidence else parts)
+
+
+def _evidence(result):
+    def clock(moment):
+        return f"{datetime.fromtimestamp(moment, UTC):%H:%M:%S.%f}"[:-5] if moment else ""
+
+    spans = [(each.began, each.ended, each.kind) for each in result.strikes] + [
+        (
+            call.started_at,
+            call.ended_at,
+            f"{mark_of(call)} asked for {call.weeks}, sent {call.weeks_sent}, "
+            f"{call.fault or 'no fault'}, {call.state}",
+        )
+        for tries in result.verdict.evidence[:MAX_BLOCKS_SHOWN]
+        for call in tries
+    ]
+    rows = ((clock(began), clock(ended), what) for began, ended, what in sorted(spans))
+    return _table(("From (UTC)", "To", "Faults, and the calls that broke a promise"), rows)
 
 
 def _recovery(result):
