@@ -10,17 +10,18 @@ from paceline_stack.servers import NATS_CONFIG, Site, nats_url
 
 
 class LocalNats(Process):
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: Site, name: str = "nats", *options: str) -> None:
         self._port = free_port()
-        self._store = site.folder / "nats"
+        self._store = site.folder / name
         self.url = nats_url(site.nats_password, self._port)
         program = next(iter(installed(NATS).values()))
+        address = ("-a", LOOPBACK, "-p", str(self._port))
         command = Command(
-            [program, "-c", NATS_CONFIG, "-a", LOOPBACK, "-p", str(self._port), "-sd", self._store],
+            [program, "-c", NATS_CONFIG, "-sd", self._store, *address, *options],
             env={**site.env, "NATS_QUOTED_PASSWORD": f'"{site.nats_password}"'},
             cwd=site.folder,
         )
-        super().__init__("nats", command, site.supervisor)
+        super().__init__(name, command, site.supervisor)
 
     def is_ready(self) -> bool:
         return greets_with(self._port, b"INFO")

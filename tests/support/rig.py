@@ -80,7 +80,7 @@ class Rig:
 
     @asynccontextmanager
     async def nats(self):
-        async with await nats.connect(self.stack.nats_url) as client:
+        async with await nats.connect(self.stack.nats_url.split(",")) as client:
             yield client
 
     async def messages(self, stream):

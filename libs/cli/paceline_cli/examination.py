@@ -19,7 +19,7 @@ from paceline_contracts.checkup import (
 from paceline_contracts.errors import Refused, Unavailable
 from paceline_llm import Provider, ProviderSettings
 from paceline_llm.examining import examine_provider
-from paceline_runtime.bus import Bus, connected_briefly, needing_nats
+from paceline_runtime.bus import Bus, connected_briefly, is_refused_login, needing_nats
 from paceline_runtime.settings import load
 from paceline_runtime.streams import CONSUMERS, GARBAGE_STREAM, MIB, STREAMS
 from paceline_store.database import (
@@ -52,8 +52,7 @@ async def examine(settings: StoreSettings, gateway_url: str | None) -> list[Find
             findings += [each async for each in _nats(client, settings)]
             findings += [each async for each in _services(Bus(client))]
     except Unavailable as error:
-        refused_login = "uthoriz" in str(error.__cause__)
-        problem = "refused the login" if refused_login else "cannot be reached"
+        problem = "refused the login" if is_refused_login(error.__cause__) else "cannot be reached"
         findings.append(finding("NATS", "fault", f"It {problem}. Check PACELINE_NATS_URL."))
     if gateway_url:
         findings.append(await _gateway(gateway_url))

@@ -10,12 +10,13 @@ from faststream import AckPolicy
 from faststream.message import StreamMessage
 from faststream.nats import JStream, NatsBroker, PullSub
 from nats.aio.msg import Msg
+from nats.js import JetStreamContext
 from pydantic import ValidationError
 from structlog.contextvars import bound_contextvars
 
 from paceline_contracts.errors import Unavailable
 from paceline_runtime.bus import Bus, connection_options, needing_nats
-from paceline_runtime.garbage import set_aside
+from paceline_runtime.garbage import is_stored, set_aside
 from paceline_runtime.process import repeating, report_failure
 from paceline_runtime.settings import ServiceSettings
 from paceline_runtime.streams import Consumer, Heard, declare_streams
@@ -23,6 +24,16 @@ from paceline_runtime.streams import Consumer, Heard, declare_streams
 # A pull that a restarted server has forgotten is noticed only when it runs out.
 PULL_SECONDS = 2
 _DECLARING = "declaring streams; NATS needs JetStream, on PACELINE_STREAM_REPLICAS servers or more"
+
+
+def _server_status(_cls: object, message: Msg | None) -> str | None:
+    """nats-py takes any `Status` header for the server's own, and never hands that message over."""
+    if message is None or is_stored(message):
+        return None
+    return (message.headers or {}).get("Status")
+
+
+JetStreamContext.is_status_msg = classmethod(_server_status)  # type: ignore[assignment, method-assign]
 
 
 class NotYet(Exception):

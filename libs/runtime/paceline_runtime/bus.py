@@ -22,13 +22,17 @@ from paceline_runtime.settings import ServiceSettings, comma_separated
 REPLY_TIMEOUT_SECONDS = 5
 
 
+def is_refused_login(error: BaseException | None) -> bool:
+    return "uthoriz" in str(error)
+
+
 def connection_options(name: str, settings: ServiceSettings) -> dict[str, Any]:
     last_problem = ""
 
     async def on_error(error: Exception) -> None:
         # Reconnecting fails twice a second for as long as an outage lasts.
         nonlocal last_problem
-        problem = "refused the login" if "uthoriz" in str(error) else "cannot be reached"
+        problem = "refused the login" if is_refused_login(error) else "cannot be reached"
         if problem != last_problem:
             log.warning(f"NATS {problem}; check PACELINE_NATS_URL", error=error)
         last_problem = problem
@@ -146,7 +150,7 @@ async def connected_briefly(settings: ServiceSettings) -> AsyncIterator[Client]:
             error_cb=remember,
         )
     except (nats.errors.Error, OSError) as error:
-        raise Unavailable("NATS") from (problems[-1] if problems else error)
+        raise Unavailable("NATS") from next(filter(is_refused_login, problems), error)
     try:
         with needing_nats():
             yield client

@@ -49,6 +49,7 @@ async def _run(settings: ServiceSettings, service: AbstractAsyncContextManager[R
             task.uncancel()
             health.ready = None
             log.info("stopping")
+            await asyncio.sleep(settings.linger_seconds)
     log.info("stopped")
 
 

@@ -39,6 +39,11 @@ class ServiceSettings(Settings):
             check_url(url, "nats", "tls")
         return urls
 
+    @property
+    def linger_seconds(self) -> float:
+        """How long a service that is told to stop goes on taking work, having said so on /ready."""
+        return 0
+
     def doubts(self) -> Iterator[str]:
         """Settings that work together, but hardly as they were meant to."""
         return iter(())

@@ -29,6 +29,11 @@ class GatewaySettings(ServiceSettings):
     # The model services' own. Open answers get that long to end when the gateway stops.
     call_timeout_seconds: Seconds = DEFAULT_CALL_SECONDS
 
+    @property
+    def linger_seconds(self) -> float:
+        # A proxy needs two seconds to notice, and a connection that meets the closing port is lost.
+        return 3 if self.trusted_proxies and self.metrics_port else 0
+
     def doubts(self) -> Iterator[str]:
         if self.sync_timeout_seconds < self.call_timeout_seconds:
             yield (

@@ -1,0 +1,161 @@
+"""Replicas that die, freeze or are told to stop, each at the worst moment."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+import asyncpg
+
+from paceline_simulator.control import Fault
+from paceline_stack import SERVICES
+from paceline_stack.process import until_ready
+from tests.support.api import Job
+from tests.support.app_bodies import chat_body, coach_body
+from tests.support.events import events_in
+from tests.support.metrics import holder_in, metric
+from tests.support.waiting import until
+
+
+def restart(rig, service):
+    for replica in (replicas := rig.stack.replicas(service)):
+        replica.kill()
+    for replica in replicas:
+        replica.launch()
+    return replicas
+
+
+@asynccontextmanager
+async def refusing_messages(rig, stream):
+    async with rig.nats() as client:
+        jetstream = client.jetstream()
+        config = (await jetstream.stream_info(stream)).config
+        await jetstream.update_stream(config, max_msg_size=1)
+        yield
+        await jetstream.update_stream(config)
+
+
+@asynccontextmanager
+async def locking(rig, statement):
+    connection = await asyncpg.connect(rig.stack.database_url)
+    try:
+        await connection.execute(f"BEGIN; {statement}")
+        yield
+    finally:
+        await connection.close()
+
+
+async def until_a_statement_waits(rig):
+    await rig.until_sql("SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock'")
+
+
+async def test_a_kill_between_a_commit_and_its_publish_loses_nothing(pairs):
+    await pairs.sim.script(Fault("hang", after_weeks=1))
+    async with refusing_messages(pairs, "PLANS"):
+        job = await pairs.runner().start()
+        planners = restart(pairs, "planner")
+        assert await pairs.calls() == []
+    until_ready(planners)
+    await job.until_weeks(1)
+
+    async with refusing_messages(pairs, "PLANS"):
+        await pairs.sim.release()
+        await pairs.until_sql("SELECT count(*) FROM outbox WHERE subject = 'plans.block.finished'")
+        restart(pairs, "block-generator")
+
+    await job.plan()
+    assert await pairs.weeks_asked() == [[1, 2, 3, 4]]
+
+
+async def test_a_kill_between_a_commit_and_its_ack_pays_and_counts_nothing_twice(pairs):
+    runner = pairs.runner()
+    await pairs.sim.script(Fault("hang", after_weeks=1))
+    async with locking(pairs, "LOCK TABLE spend"):
+        await (first := await runner.start(injury="first")).until_weeks(1)
+        await pairs.sim.release()
+        await until_a_statement_waits(pairs)
+        await pairs.sim.script(Fault("hang", after_weeks=1))
+        await (second := await runner.start(injury="second")).until_weeks(1)
+        pairs.stack.nats.stop()
+    # With NATS away, quota commits the first call's usage and a generator the second's block.
+    await pairs.sim.release()
+    await pairs.until_sql("SELECT count(*) = 1 FROM usage")
+    await pairs.until_sql("SELECT bool_and(state = 'finished') FROM blocks")
+    restarted = [*restart(pairs, "quota"), *restart(pairs, "block-generator")]
+    pairs.stack.nats.start()
+    until_ready(restarted)
+
+    await first.plan(), await second.plan()
+    await pairs.until_drained("PLANS")
+    assert len(await pairs.usage_of(runner)) == len(await pairs.calls()) == 2
+    (spent,) = await pairs.sql("SELECT sum(usd) FROM spend WHERE spender = 'service'")
+    assert round(spent[0], 9) == round((await pairs.sim.bill()).cost_usd, 9)
+
+
+async def test_a_frozen_generator_overwrites_nothing_and_stops_its_call(pairs):
+    await pairs.sim.script(Fault("hang", after_weeks=2))
+    job = await pairs.runner().start()
+    await job.until_weeks(2)
+    holder = await holder_in(pairs)
+
+    holder.freeze()
+    plan = await job.plan()
+    rows = [await pairs.sql(f"SELECT * FROM {table}") for table in ("blocks", "weeks", "calls")]
+    holder.resume()
+
+    await pairs.until_calls(1, "closed")
+    await until(lambda: '"outcome": "stopped"' in holder.log())
+    await pairs.until_drained("PLANS")
+    assert await pairs.weeks_asked() == [[1, 2, 3, 4], [3, 4]]
+    assert await job.plan() == plan
+    assert rows == [await pairs.sql(f"SELECT * FROM {t}") for t in ("blocks", "weeks", "calls")]
+    assert await metric(pairs, "block-generator", "paceline_takeovers_total") == 1
+    assert await metric(pairs, "block-generator", "paceline_weeks_reused_total") == 2
+
+
+async def test_a_generator_frozen_inside_a_transaction_does_not_keep_the_block(pairs):
+    await pairs.sim.script(Fault("hang", after_weeks=1))
+    job = await pairs.runner().start()
+    await job.until_weeks(1)
+    holder = await holder_in(pairs)
+
+    # It locks its block, and then waits here to close its call.
+    async with locking(pairs, "SELECT FROM calls FOR UPDATE"):
+        await pairs.sim.release()
+        await until_a_statement_waits(pairs)
+        holder.freeze()
+
+    await job.plan()
+    assert await pairs.weeks_asked() == [[1, 2, 3, 4]]
+
+
+async def test_in_a_rolling_deploy_calls_finish_chats_end_whole_and_nothing_new_is_taken(new_rig):
+    rig = await new_rig(replicas=dict.fromkeys(SERVICES, 2))
+    old, new = zip(*map(rig.stack.replicas, SERVICES), strict=True)
+    for replica in new:
+        replica.kill()
+    await rig.sim.script(Fault("hang", after_weeks=1, times=4))
+    runner = rig.runner()
+    job = await runner.start(weeks=8)
+    chats = asyncio.gather(
+        runner.send("POST", "/api/chat", json=chat_body(stream=True)),
+        runner.send("POST", "/api/agent/chat", json=coach_body(), headers={"Idempotency-Key": "k"}),
+    )
+    await rig.until_calls(4, "hanging")
+    for replica in new:
+        replica.launch()
+    await asyncio.to_thread(until_ready, new)
+
+    for replica in old:
+        replica.terminate()
+    await until(lambda: all("stopping" in replica.log() for replica in old))
+    runner = rig.runner(gateway=1, id=runner.id)
+    later = [await runner.start(weeks=4, injury=str(number)) for number in range(4)]
+    for each in later:
+        await each.plan()
+    assert (await runner.send("POST", "/api/chat", json=chat_body())).status == 200
+    await rig.sim.release()
+
+    assert [events_in(answer.text)[-1].kind for answer in await chats] == ["done", "done"]
+    await Job(runner, job.id).plan()
+    assert [await asyncio.to_thread(replica.wait, 30) for replica in old] == [0] * len(old)
+    assert [call.state for call in await rig.calls()] == ["finished"] * (4 + 4 + 1)
+    assert "".join(replica.log() for replica in old).count("call ended") == 4

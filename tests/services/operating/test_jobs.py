@@ -1,0 +1,114 @@
+"""An operator looks at jobs, and retries one."""
+
+import asyncio
+from uuid import uuid4
+
+import pytest
+from typer.testing import CliRunner
+
+import paceline
+from paceline_cli.main import app
+from paceline_simulator.control import Fault
+from tests.support.admin import ROOMY, import_settings
+from tests.support.api import SYNCHRONOUS, plan_request
+
+
+@pytest.fixture
+def jobs(stack):
+    async def run(*arguments, expect=0):
+        env = {"PACELINE_URL": stack.url, "PACELINE_ADMIN_KEY": stack.admin_key}
+        result = await asyncio.to_thread(CliRunner().invoke, app, ["jobs", *arguments], env=env)
+        assert result.exit_code == expect, result.output or result.exception
+        return result.output
+
+    yield run
+    import_settings(stack, ROOMY)
+
+
+async def failed_job(rig, runner):
+    await rig.sim.script(
+        Fault("cut", week=1, after_weeks=2), Fault("http_error", week=3, status=500, times=3)
+    )
+    job = await runner.start(weeks=8, injury="a sore knee")
+    assert (await job.outcome())["status"] == "failed"
+    return job
+
+
+async def test_a_jobs_history_outlives_its_plan_and_agrees_with_the_bill(rig, runner, jobs):
+    await rig.sim.script(Fault("cut", week=1, after_weeks=2))
+    job = await runner.start(weeks=8, injury="a sore knee")
+    await job.plan()
+    await job.delete()
+    await rig.usage_of(runner)
+
+    history = await rig.admin("GET", f"/jobs/{job.id.upper()}")
+
+    bill = await rig.sim.bill()
+    assert (history["status"], history["route"], history["blocks"]) == ("complete", "plan", [])
+    assert sorted((c["weeks"], c["outcome"], c["kept"]) for c in history["calls"]) == [
+        ([1, 2, 3, 4], "cut", 0.5),
+        ([3, 4], "answered", 1),
+        ([5, 6, 7, 8], "answered", 1),
+    ]
+    assert sorted(c["costUsd"] for c in history["calls"]) == sorted(c.cost_usd for c in bill.calls)
+    assert history["costUsd"] == pytest.approx(bill.cost_usd)
+    assert {call.trace_id for call in bill.calls} == {history["traceId"]}
+    shown = await jobs("show", job.id)
+    assert all(word in shown for word in ("accepted", "3-4", "cut", f"{bill.cost_usd:.4f} USD"))
+    assert "knee" not in shown + str(history)
+
+
+async def test_jobs_are_listed_by_user_and_status(rig, runner, jobs):
+    failed = await failed_job(rig, runner)
+    await runner.send("POST", SYNCHRONOUS, json=plan_request())
+    await rig.sim.script(Fault("hang", times=2))
+    given_up, running = await runner.start(injury="a"), await runner.start(injury="b")
+    await given_up.delete()
+
+    async with paceline.AsyncAdminClient(rig.stack.url, rig.stack.admin_key) as admin:
+        listed = await admin.jobs(user_id=runner.id)
+        assert (await admin.job(running.id, user_id=listed[0].user)).blocks[0].weeks_saved == []
+
+    assert [job.status for job in listed] == ["running", "deleted", "complete", "failed"]
+    shown = await jobs("list", "--user", runner.id, "--status", "FAILED")
+    assert (failed.id in shown, running.id in shown) == (True, False)
+    assert "status: " in await jobs("list", "--status", "stuck", expect=2)
+    assert "no such job" in await jobs("show", str(uuid4()), expect=1)
+
+
+async def test_two_users_with_one_job_id_must_be_told_apart(rig):
+    key, runners = str(uuid4()), (rig.runner(), rig.runner())
+    for runner in runners:
+        await runner.post_job(plan_request(), key)
+
+    assert "name one" in (await rig.admin("GET", f"/jobs/{key}", expect=409))["message"]
+    assert len({(await rig.admin("GET", f"/jobs/{key}", user=r.id))["user"] for r in runners}) == 2
+
+
+async def test_a_retry_buys_the_missing_weeks_from_the_model_mapped_now(rig, runner, jobs):
+    job = await failed_job(rig, runner)
+    await rig.until_calls(1, "finished")
+    paid = len(await rig.calls())
+    await rig.admin("PUT", "/config/models", {"COMPLEX": "CLAUDE_HAIKU_4_5"})
+
+    await jobs("retry", job.id)
+
+    await job.plan()
+    (call,) = (await rig.calls())[paid:]
+    assert (call.weeks, call.model) == ([3, 4], "anthropic/claude-haiku-4.5")
+    assert "this one is complete" in await jobs("retry", job.id, expect=1)
+    stats = await runner.send("GET", "/api/stats")
+    assert stats.headers["X-RateLimit-User-Remaining"] == "999"
+
+
+async def test_a_job_that_is_deleted_or_whose_request_is_erased_is_not_retried(rig, runner, jobs):
+    old = await failed_job(rig, runner)
+    await rig.sql("DELETE FROM generations WHERE id = $1", await rig.generation_of(old))
+    deleted = await failed_job(rig, runner)
+    await deleted.delete()
+    await rig.until_calls(2, "finished")
+    paid = len(await rig.calls())
+
+    assert "only the app can ask again" in await jobs("retry", old.id, expect=1)
+    assert "has deleted this job" in await jobs("retry", deleted.id, expect=1)
+    assert len(await rig.calls()) == paid
