@@ -11,7 +11,7 @@ import pytest
 
 from paceline_stack import Stack, StackError
 from paceline_stack.local_servers import local_servers
-from paceline_stack.programs import NATS, POSTGRES, ensure_installed
+from paceline_stack.programs import HAPROXY, NATS, POSTGRES, ensure_installed
 from paceline_stack.servers import Servers
 from tests.stack.containers import choose_servers
 from tests.support.admin import ROOMY, SHARED_ENV, import_settings
@@ -46,22 +46,24 @@ def pytest_report_header(config: pytest.Config) -> str:
 
 def pytest_xdist_setupnodes(config: pytest.Config) -> None:
     # Before there are workers: they would all install at once, and apt admits only one.
-    _install_servers(config)
+    _install_servers(config, with_proxy=True)
 
 
 def pytest_collection_finish(session: pytest.Session) -> None:
     fixtures = {name for item in session.items for name in getattr(item, "fixturenames", ())}
     if fixtures & {"stack", "new_stack"}:
-        _install_servers(session.config)
+        _install_servers(session.config, with_proxy="haproxy" in fixtures)
 
 
-def _install_servers(config: pytest.Config) -> None:
+def _install_servers(config: pytest.Config, *, with_proxy: bool) -> None:
     # Up front, where the notice is seen and a download does not count against a test's timeout.
-    if config.stash[SERVERS] is local_servers:
-        try:
-            ensure_installed([NATS, POSTGRES], lambda notice: print(notice, flush=True))
-        except StackError as error:
-            pytest.exit(str(error), returncode=1)
+    programs = [NATS, POSTGRES] if config.stash[SERVERS] is local_servers else []
+    if with_proxy:
+        programs.append(HAPROXY)
+    try:
+        ensure_installed(programs, lambda notice: print(notice, flush=True))
+    except StackError as error:
+        pytest.exit(str(error), returncode=1)
 
 
 @pytest.hookimpl(wrapper=True)

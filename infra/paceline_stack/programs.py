@@ -1,4 +1,4 @@
-"""Finding the system's NATS and Postgres, and installing them when they are missing."""
+"""Finding the system's servers, and installing them when they are missing."""
 
 import os
 import re
@@ -25,6 +25,7 @@ class Program:
     apt_package: str
     brew_formula: str
     download_page: str
+    version_flag: str = "--version"
 
     def __str__(self) -> str:
         return f"{self.title} {'.'.join(map(str, self.oldest))} or later"
@@ -52,13 +53,24 @@ POSTGRES = Program(
     brew_formula="postgresql@17",
     download_page="https://www.postgresql.org/download/",
 )
+# Only the tests run it.
+HAPROXY = Program(
+    title="HAProxy",
+    executable="haproxy",
+    oldest=(2, 6),
+    folders=("usr/sbin", *(f"{prefix}/opt/haproxy/bin" for prefix in HOMEBREW_PREFIXES)),
+    apt_package="haproxy",
+    brew_formula="haproxy",
+    download_page="https://www.haproxy.org/#down",
+    version_flag="-v",
+)
 
 
 def installed(program: Program) -> dict[tuple[int, ...], Path]:
     """Every build that is recent enough, by version. Those on PATH come first."""
     builds: dict[tuple[int, ...], Path] = {}
     for path in dict.fromkeys(_candidates(program)):
-        banner = subprocess.run([path, "--version"], capture_output=True, text=True).stdout
+        banner = subprocess.run([path, program.version_flag], capture_output=True, text=True).stdout
         if number := re.search(r"\d+(\.\d+)*", banner):
             builds.setdefault(tuple(map(int, number[0].split("."))), path)
     return {version: path for version, path in builds.items() if version >= program.oldest}
