@@ -1,0 +1,16 @@
+"""`paceline asyncapi`: what the services say to each other, for tools to read."""
+
+import json
+
+import typer
+
+
+def asyncapi() -> None:
+    """Print an AsyncAPI 3 document of every NATS message."""
+    from paceline_runtime.asyncapi.document import asyncapi_document
+
+    typer.echo(json.dumps(asyncapi_document(), indent=2))
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(asyncapi)

@@ -1,0 +1,34 @@
+"""Payload schemas in AsyncAPI's dialect, which is JSON Schema draft 7."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic.json_schema import GenerateJsonSchema, models_json_schema
+
+Json = dict[str, Any]
+
+_BOUNDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
+
+
+class _Draft7(GenerateJsonSchema):
+    def generate_inner(self, schema: Any) -> Json:
+        generated = super().generate_inner(schema)
+        # Pydantic leaves its own name on a bound that follows a validator.
+        for name in _BOUNDS.keys() & generated.keys():
+            generated[_BOUNDS[name]] = generated.pop(name)
+        return generated
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+def schemas_of(models: Iterable[type[BaseModel]]) -> tuple[dict[type[BaseModel], Json], Json]:
+    """A reference for each model, and the components that they refer to."""
+    # As a receiver reads them: a sender leaves out absent fields, and may leave out defaults.
+    references, shared = models_json_schema(
+        [(model, "validation") for model in dict.fromkeys(models)],
+        ref_template="#/components/schemas/{model}",
+        schema_generator=_Draft7,
+    )
+    return {model: each for (model, _), each in references.items()}, shared["$defs"]
