@@ -9,6 +9,7 @@ import typer
 from paceline_cli import (
     adapt_command,
     admin_commands,
+    asyncapi_command,
     coach_command,
     demo_command,
     doctor_command,
@@ -59,3 +60,4 @@ stack_commands.register(app)
 admin_commands.register(app)
 jobs_commands.register(app)
 doctor_command.register(app)
+asyncapi_command.register(app)
