@@ -23,7 +23,7 @@ _REFUSED = {
 
 def asyncapi_document() -> Json:
     found = list(channels())
-    replies = [*dict.fromkeys(each.reply for each in found if each.reply), Refusal]
+    replies: list[type[Wire]] = [Refusal, *(each.reply for each in found if each.reply)]
     models = [*(model for each in found for model in each.payloads if model), *replies]
     references, schemas = schemas_of(models)
     names: dict[type[Wire] | None, str] = {

@@ -26,9 +26,10 @@ class _Draft7(GenerateJsonSchema):
 def schemas_of(models: Iterable[type[BaseModel]]) -> tuple[dict[type[BaseModel], Json], Json]:
     """A reference for each model, and the components that they refer to."""
     # As a receiver reads them: a sender leaves out absent fields, and may leave out defaults.
+    distinct = dict.fromkeys(models)
     references, shared = models_json_schema(
-        [(model, "validation") for model in dict.fromkeys(models)],
+        [(model, "validation") for model in distinct],
         ref_template="#/components/schemas/{model}",
         schema_generator=_Draft7,
     )
-    return {model: each for (model, _), each in references.items()}, shared["$defs"]
+    return {model: references[model, "validation"] for model in distinct}, shared["$defs"]
