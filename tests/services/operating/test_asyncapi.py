@@ -2,6 +2,7 @@
 
 import json
 import re
+from fnmatch import fnmatch
 from uuid import uuid4
 
 import pytest
@@ -9,6 +10,7 @@ from jsonschema import Draft7Validator
 from typer.testing import CliRunner
 
 from paceline_cli.main import app
+from paceline_contracts.planner import READ_JOB
 from paceline_contracts.strava import WEBHOOK_PATH
 from paceline_simulator.control import Fault
 from tests.support.admin import STRAVA_SUBSCRIPTION
@@ -18,6 +20,7 @@ from tests.support.waiting import until
 COACH = "/api/agent/chat"
 # JetStream's own traffic, and replies, which are judged with their requests.
 NOT_OURS = ("$JS.", "$SYS.", "_INBOX.")
+GARBAGE = b"not JSON"
 
 
 @pytest.fixture(scope="module")
@@ -82,6 +85,8 @@ async def use_everything(rig, runner, seen):
     event |= {"owner_id": uuid4().int % 2**62, "subscription_id": STRAVA_SUBSCRIPTION}
     await runner.send("POST", WEBHOOK_PATH, json=event)
     await rig.admin("GET", "/config")
+    async with rig.nats() as client:
+        await client.request(READ_JOB.subject, GARBAGE, timeout=30)
     await rig.usage_of(runner)
 
 
@@ -97,12 +102,12 @@ async def test_every_message_seen_on_nats_is_described_and_fits_its_schema(docum
         await use_everything(rig, runner, seen)
         await client.drain()
 
-    ours = [each for each in seen if not each.subject.startswith(NOT_OURS)]
+    ours = [each for each in seen if not each.subject.startswith(NOT_OURS) and each.data != GARBAGE]
     for message in ours:
         described = channel_of(document, message.subject)["messages"].values()
         assert any(fits(document, message, each) for each in described), message
     subjects = {each.subject for each in ours}
-    families = {"plans", "usage", "strava", "rpc", "answer", "coach", "nudge"}
+    families = {"plans", "usage", "strava", "rpc", "answer", "coach", "nudge", "garbage"}
     assert {subject.split(".")[0] for subject in subjects} >= families
 
     requests = {each.reply: each.subject for each in ours if each.subject.startswith("rpc.")}
@@ -119,7 +124,7 @@ async def test_its_streams_and_consumers_are_those_on_the_server(document, rig):
         jetstream = client.jetstream()
         streams = [each.config for each in await jetstream.streams_info()]
         consumers = {
-            each.name: (each.stream_name, each.config.filter_subject)
+            each.name: each.config.filter_subject
             for stream in streams
             for each in await jetstream.consumers_info(stream.name)
             if each.config.durable_name
@@ -129,10 +134,15 @@ async def test_its_streams_and_consumers_are_those_on_the_server(document, rig):
         name: (each["subjects"], each["storage"], each["maxAgeSeconds"])
         for name, each in document["x-streams"].items()
     }
-    stored_on = {each.get("x-stream") for each in document["channels"].values()}
-    assert stored_on == {None, *document["x-streams"]}
-    assert consumers == {
-        each["x-consumer"]: (channel["x-stream"], channel["address"])
+    channels = [each for each in document["channels"].values() if "x-stream" in each]
+    assert {each["x-stream"] for each in channels} == set(document["x-streams"])
+    assert {
+        (each["x-consumer"], resolved(document, each["channel"])["address"])
         for each in document["operations"].values()
-        if "x-consumer" in each and (channel := resolved(document, each["channel"]))
+        if "x-consumer" in each
+    } == {
+        (name, channel["address"])
+        for name, subjects in consumers.items()
+        for channel in channels
+        if fnmatch(channel["address"], subjects)
     }

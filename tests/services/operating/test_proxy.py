@@ -51,11 +51,12 @@ async def logged(proxy, route, count):
 
 
 async def test_requests_come_over_tls_only_and_go_to_both_gateways(rig, proxy, phone):
-    for _ in range(4):
-        assert (await phone.send("GET", "/openapi.json")).status == 200
+    answers = [await phone.send("GET", "/health") for _ in range(4)]
 
-    served_by = [each["gateway"] for each in await logged(proxy, "/openapi.json", 4)]
-    assert sorted(served_by) == ["one", "one", "two", "two"]
+    lines = await logged(proxy, "/health", 4)
+    assert [each.status for each in answers] == [200] * 4
+    assert sorted(each["gateway"] for each in lines) == ["one", "one", "two", "two"]
+    assert {each["trace"] for each in lines} == {each.headers["X-Trace-Id"] for each in answers}
     with pytest.raises(aiohttp.ClientError):
         await rig.session.get(proxy.url.replace("https", "http"))
 

@@ -110,9 +110,9 @@ def _operations(channel: Channel, names: dict[type[Wire] | None, str]) -> Json:
             }
         }
     consumed = {
-        f"consume.{each.name}": {"action": "receive", **on_channel, "x-consumer": each.name}
+        f"{each.name}.{key}": {"action": "receive", **on_channel, "x-consumer": each.name}
         for each in CONSUMERS
-        if each.event.subject == channel.address
+        if _covers(each.subject, channel.address)
     }
     return {f"send.{key}": {"action": "send", **on_channel}, **consumed}
 
