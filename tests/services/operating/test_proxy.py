@@ -167,8 +167,9 @@ async def test_open_chats_end_whole_on_a_gateway_that_is_stopping(rig, proxy, ph
 
 async def test_after_a_crash_only_requests_that_cannot_cost_twice_are_sent_again(rig, proxy, phone):
     def post(path, body, *, keyed):
-        key = {"Idempotency-Key": str(uuid4()) if keyed else None}
-        return asyncio.create_task(phone.send("POST", path, json=body, headers=key))
+        # On a connection that was used before, HAProxy hangs up instead of answering 502.
+        headers = {"Connection": "close", "Idempotency-Key": str(uuid4()) if keyed else None}
+        return asyncio.create_task(phone.send("POST", path, json=body, headers=headers))
 
     kinds = {
         "job": (JOBS, plan_request(), True),
