@@ -80,7 +80,9 @@ async def show(subscription, given, stored):
             if not given.raw:
                 place = f"seq: {message.metadata.sequence.stream} / " if stored else ""
                 print(f"[#{number}] {place}subject: {message.subject}")
-            print(message.data.decode(), flush=True)
+            sys.stdout.flush()
+            sys.stdout.buffer.write(message.data + b"\n")
+            sys.stdout.flush()
             if given.terminate_at_end and not message.metadata.num_pending:
                 return
 

@@ -74,8 +74,11 @@ class Shell:
         return out.decode()
 
     def saved(self):
-        lines = (self.folder / "requests.jsonl").read_text().splitlines()
-        return [(each["generationId"], each["block"]) for each in map(json.loads, lines)]
+        return (self.folder / "requests.jsonl").read_bytes().splitlines()
+
+
+def blocks_in(lines):
+    return sorted((each["generationId"], each["block"]) for each in map(json.loads, lines))
 
 
 @pytest.fixture
@@ -122,6 +125,8 @@ async def test_a_watcher_sees_a_plan_being_made(shell, runner):
 
 async def test_a_jobs_history_has_its_events_and_its_cost_and_nobody_elses(shell, rig, runner):
     await finished_plan(rig, rig.runner(), 4)
+    async with rig.nats() as client:
+        await client.jetstream().publish("plans.job.accepted", b"\x00\xff is not even text")
     await rig.sim.reset()
     job, _ = await finished_plan(rig, runner, 4)
 
@@ -148,9 +153,9 @@ async def test_replaying_from_a_sequence_or_an_age_buys_nothing(shell, rig, runn
 
     # The age is taken when the command starts, which on a busy machine is a while from now.
     await shell.run(FROM_AGE, AGE=f"{math.ceil(time.monotonic() - began) + 10}s")
-    assert sorted(shell.saved()[-2:]) == requests
+    assert blocks_in(shell.saved()[-2:]) == requests
     await shell.run(FROM_SEQUENCE, SEQUENCE=sequence)
-    assert sorted(shell.saved()) == requests
+    assert blocks_in(shell.saved()) == requests
     before = await last_sequence(rig)
     await shell.run(REPLAY)
     await until_stored_and_handled(rig, before + len(requests))
