@@ -9,6 +9,7 @@ x-common: &common
   PACELINE_NATS_URL: nats://paceline:${PACELINE_NATS_PASSWORD:?set it in .env}@nats:4222
   PACELINE_LEASE_SECONDS:
   PACELINE_LOG_LEVEL:
+  PACELINE_STREAM_REPLICAS:
 
 x-database: &database
   PACELINE_DATABASE_URL: postgresql://paceline:${PACELINE_POSTGRES_PASSWORD:?set it in .env}@postgres:5432/paceline
@@ -52,6 +53,7 @@ services:
       <<: *common
       PACELINE_APP_KEY: ${PACELINE_APP_KEY:?set it in .env}
       PACELINE_ADMIN_KEY:
+      PACELINE_CALL_TIMEOUT_SECONDS:
       PACELINE_SYNC_TIMEOUT_SECONDS:
       PACELINE_TRUSTED_PROXIES:
       PACELINE_STRAVA_VERIFY_TOKEN:
@@ -64,6 +66,7 @@ services:
     command: [serve, planner]
     environment:
       <<: [*common, *database]
+      PACELINE_MAX_BACKLOG:
 
   block-generator:
     <<: *service

@@ -33,21 +33,21 @@ def main() -> None:
     print("The schema and the streams are up to date.")
 
 
-async def migrate_schema(settings: StoreSettings) -> None:
+async def migrate_schema(settings: StoreSettings, *, to: str = "head") -> None:
     engine = create_engine(settings, statement_seconds=None)
     try:
         with needing_postgres():
             async with engine.begin() as connection:
                 await connection.execute(select(func.pg_advisory_xact_lock(*_MIGRATION_LOCK)))
-                await connection.run_sync(_upgrade)
+                await connection.run_sync(_upgrade, to)
     finally:
         await engine.dispose()
 
 
-def _upgrade(connection: Connection) -> None:
+def _upgrade(connection: Connection, to: str) -> None:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", "paceline_store:migrations")
-    command.upgrade(config, "head")
+    command.upgrade(config, to)
 
 
 async def migrate_streams(settings: StoreSettings) -> None:
