@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, StrictBool, ValidationError, field_validator
 
 from paceline_contracts.asking import MAX_QUESTION_CHARS, Language, Question, TrainingData
 from paceline_contracts.wire import ANY_SPELLING, Wire
@@ -18,10 +18,13 @@ _MAX_MESSAGES_SEEN = 200
 DONE = "[DONE]"
 """The payload of a good stream's last frame, here and on the chat routes."""
 
+_Model = Annotated[str | None, Field(description="The model that answered, if `includeModel`.")]
+
 
 class ContentFrame(Wire):
     type: Literal["content"] = "content"
     content: str
+    model: _Model = None
 
 
 class FunctionResultFrame(Wire):
@@ -29,6 +32,7 @@ class FunctionResultFrame(Wire):
     function: Literal["generate_workout"] = "generate_workout"
     result: CoachWorkout
     message: str
+    model: _Model = None
 
 
 class ErrorFrame(Wire):
@@ -56,6 +60,9 @@ class CoachRequest(Wire):
             f"Oldest first. The last {MAX_HISTORY_MESSAGES} good messages are kept, of "
             f"{MAX_QUESTION_CHARS} characters each and {MAX_HISTORY_CHARS} in all."
         ),
+    )
+    include_model: StrictBool | None = Field(
+        default=None, description="Whether frames name the model that answered."
     )
 
     @field_validator("conversation_history", mode="before")

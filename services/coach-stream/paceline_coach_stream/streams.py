@@ -15,12 +15,18 @@ from paceline_training.coaching.ask import Ask, BadAnswer
 
 
 async def coach(work: Work, body: CoachRequest, channel: Channel) -> str:
+    def signed(frame: Wire) -> Wire:
+        return frame.model_copy(update={"model": work.answered_by}) if body.include_model else frame
+
+    def content(content: str) -> Wire:
+        return signed(ContentFrame(content=content))
+
     def read(text: str, tools: Sequence[ToolCall]) -> Wire | None:
         if tools:
-            return body.function_result(tools[0].name, tools[0].arguments)
+            return signed(body.function_result(tools[0].name, tools[0].arguments))
         return _some_text(text, tools)
 
-    return await _stream(work, body.ask(datetime.now(UTC)), channel, ContentFrame, read)
+    return await _stream(work, body.ask(datetime.now(UTC)), channel, content, read)
 
 
 async def chat(work: Work, body: PromptRequest | ChatV2Request, channel: Channel) -> str:
