@@ -11,12 +11,12 @@ import pytest
 from openapi_spec_validator import OpenAPIV31SpecValidator
 
 from paceline_contracts.adaptation import AdaptRequest
+from paceline_contracts.goals import goal_of
 from paceline_contracts.plans import PlanRequest
 from paceline_gateway.context import Gateway
 from paceline_gateway.main import build_app
 from paceline_gateway.openapi.document import build_document
 from paceline_gateway.settings import GatewaySettings
-from paceline_planner.rules import goal_of
 from tests.support.admin import ROOMY
 from tests.support.api import JOBS, new_address
 from tests.support.fuzzing import CHECKS, Fuzzer

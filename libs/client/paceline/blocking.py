@@ -94,6 +94,7 @@ class Client(_Blocking[AsyncClient]):
     health = _blocking(AsyncClient.health)
     features = _blocking(AsyncClient.features)
     stats = _blocking(AsyncClient.stats)
+    preview_plan = _blocking(AsyncClient.preview_plan)
     start_job = _blocking(AsyncClient.start_job)
     get_job = _blocking(AsyncClient.get_job)
     delete_job = _blocking(AsyncClient.delete_job)

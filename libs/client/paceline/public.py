@@ -60,6 +60,7 @@ from paceline_training.coaching.data import Data, FollowedPlan, Recent
 from paceline_training.coaching.runs import Run
 from paceline_training.coaching.workout_prompt import UserContext
 from paceline_training.coaching.workout_tool import CoachWorkout
+from paceline_training.plan import Preview
 
 __all__ = [
     "Actual",
@@ -104,6 +105,7 @@ __all__ = [
     "PlanRequest",
     "PlanResult",
     "Planned",
+    "Preview",
     "Profile",
     "PromptRequest",
     "RateLimits",

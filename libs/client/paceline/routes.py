@@ -15,8 +15,10 @@ from paceline_contracts.plans import (
     JobRunning,
     PlanRequest,
     PlanResult,
+    PreviewResult,
 )
 from paceline_contracts.quota import Features, Stats
+from paceline_training.plan import Preview
 
 
 class Health(BaseModel):
@@ -49,6 +51,7 @@ _STATUS: TypeAdapter[JobStatus] = TypeAdapter(JobStatus)
 _FEATURES = TypeAdapter(Features)
 _STATS = TypeAdapter(Stats)
 _RESULT = TypeAdapter(PlanResult)
+_PREVIEW = TypeAdapter(PreviewResult)
 _ADAPTED = TypeAdapter(AdaptResult)
 
 
@@ -67,6 +70,13 @@ class Routes(Connected):
     async def stats(self) -> Stats:
         """What is left of this user's and this address's quotas. Asking counts too."""
         return self._http.parse(_STATS, await self._http.call("GET", "/api/stats", patience=10))
+
+    async def preview_plan(self, request: PlanRequest) -> Preview:
+        """A plan's weeks and warnings before it is written. It is free, and not counted."""
+        answer = await self._http.call(
+            "POST", "/api/preview-training-plan", body=request.to_wire(), patience=20
+        )
+        return self._http.parse(_PREVIEW, answer).preview
 
     async def start_job(self, job_id: UUID, request: PlanRequest | AdaptRequest) -> JobAccepted:
         """Start a plan or an adaptation under an id of your choice. A known id starts nothing."""

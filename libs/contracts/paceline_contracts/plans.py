@@ -15,7 +15,7 @@ from pydantic import (
 from paceline_contracts.wire import ANY_SPELLING, Int, Moment, Number, Wire
 from paceline_training.coaching.fields import unit
 from paceline_training.goal import BELIEVABLE_KM, BELIEVABLE_PACE, Language, Level, RaceType, Units
-from paceline_training.plan import Plan
+from paceline_training.plan import Plan, Preview
 from paceline_training.vdot import HIGHEST_VDOT, LOWEST_VDOT, vdot_of_race
 
 MAX_INJURY_CHARS = 2_000
@@ -132,6 +132,10 @@ class Metadata(Wire):
 class PlanResult(Wire):
     plan: Plan
     metadata: Metadata
+
+
+class PreviewResult(Wire):
+    preview: Preview
 
 
 class Progress(Wire):

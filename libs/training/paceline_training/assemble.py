@@ -119,6 +119,7 @@ def _write_week(goal: Goal, week: SkeletonWeek, workouts: list[Workout], catalog
         workouts=tuple(workouts),
         weekly_volume=round(sum(workout.target_distance or 0 for workout in workouts) / 1000, 1),
         notes=catalog.text(f"week.{_theme(goal, week)}"),
+        lighter=week.lighter or None,
     )
 
 

@@ -100,6 +100,8 @@ class Week(_Wire):
     weekly_volume: Annotated[float, Field(gt=-1e12, lt=1e12)] | None = None
     """In km."""
     notes: str | None = None
+    lighter: bool | None = None
+    """True for a week of less running, which keeps the phase of those around it."""
 
 
 class PaceRange(_Wire):
@@ -130,6 +132,27 @@ class Schedule(_Wire):
 class Plan(Schedule):
     name: str
     goal: str
+
+
+class PreviewWeek(_Wire):
+    week_number: Whole
+    phase: Phase
+    lighter: bool
+    runs: Whole = Field(description="Without the race.")
+    weekly_volume: float = Field(description="In km. The last week's includes the race.")
+    long_run_km: float = Field(description="0 when the race is too near for a long run.")
+
+
+class Preview(_Wire):
+    """What code decides about a plan before any session is written."""
+
+    start_date: CalendarDay = Field(description="Weeks are counted in sevens from this day.")
+    race_date: CalendarDay
+    race_km: float
+    weeks: tuple[PreviewWeek, ...]
+    paces: dict[Zone, PaceRange] | None = None
+    predicted_time_seconds: Whole | None = None
+    warnings: tuple[PlanWarning, ...]
 
 
 class Adaptation(_Wire):

@@ -10,6 +10,7 @@ from paceline_gateway import (
     export_routes,
     model_routes,
     plan_routes,
+    preview_routes,
     small_routes,
     strava_routes,
 )
@@ -42,6 +43,7 @@ def build_app(gateway: Gateway) -> web.Application:
     for module in (
         small_routes,
         plan_routes,
+        preview_routes,
         export_routes,
         model_routes,
         strava_routes,

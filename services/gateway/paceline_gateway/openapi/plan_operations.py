@@ -14,6 +14,7 @@ from paceline_contracts.plans import (
     JobRunning,
     PlanRequest,
     PlanResult,
+    PreviewResult,
 )
 from paceline_gateway.openapi.errors import INVALID, error
 from paceline_gateway.openapi.operation import Answer, Body, Operation, Parameter, as_json
@@ -51,6 +52,15 @@ def plan_operations(today: date) -> list[Operation]:
     plan_id, adaptation_id = str(uuid4()), str(uuid4())
     job_id = Parameter("path", "id", UUID, "The job's `Idempotency-Key`.", plan_id)
     return [
+        Operation(
+            "previewPlan",
+            "POST",
+            "/api/preview-training-plan",
+            "See a plan's weeks and warnings before it is written",
+            as_json("The skeleton that a job for this request would get.", PreviewResult),
+            description="It asks no model, stores nothing and is not counted.",
+            body=plan,
+        ),
         Operation(
             "createPlanJob",
             "POST",
