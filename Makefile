@@ -7,7 +7,7 @@ WORKERS ?= 3
 # because a stack starts several interpreters at once, and each would do it again.
 SYNC := infra/uv.sh sync --quiet --frozen --inexact --compile-bytecode
 
-.PHONY: help demo run test test-live chaos lint smoke-compose
+.PHONY: help demo run test test-browser test-live chaos lint smoke-compose
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' Makefile
@@ -21,17 +21,23 @@ run: .venv/.runtime ## Run the whole stack until Ctrl-C, keeping its data
 test: .venv/.dev ## Run the tests, on real NATS and Postgres
 	$(BIN)/pytest -n $(WORKERS) --dist loadfile $(ARGS)
 
+test-browser: .venv/.browser ## Test the web pages in the system's Chromium
+	@$(BIN)/python infra/web_tools.py chromium
+	$(BIN)/pytest tests/browser $(ARGS)
+
 test-live: .venv/.dev ## Get a plan and a coach answer from the real provider that your shell names
 	$(BIN)/pytest -s tests/live $(ARGS)
 
 chaos: .venv/.dev ## Make 500 plans under a seeded mix of faults, and judge by the provider's bill
 	$(BIN)/python -m tests.chaos $(ARGS)
 
-lint: .venv/.dev ## Check style, types and import rules
+lint: .venv/.dev node_modules/.installed ## Check style, types and import rules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	node_modules/.bin/biome check --error-on-warnings
+	node_modules/.bin/tsc
 
 smoke-compose: ## Build the image, then make and replay a plan in containers (needs Docker)
 	python3 infra/smoke_compose.py
@@ -45,3 +51,14 @@ smoke-compose: ## Build the image, then make and replay a plan in containers (ne
 	@echo "Installing Paceline and its development tools into .venv" >&2
 	@$(SYNC)
 	@touch $@ .venv/.runtime
+
+.venv/.browser: .venv/.dev
+	@echo "Installing Playwright into .venv" >&2
+	@$(SYNC) --group browser
+	@touch $@
+
+node_modules/.installed: package.json package-lock.json | .venv/.dev
+	@echo "Installing the checkers of the web pages into node_modules" >&2
+	@$(BIN)/python infra/web_tools.py npm
+	@npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+	@touch $@

@@ -4,6 +4,7 @@ Each imports what it needs when it runs, so that `paceline --help` stays quick.
 """
 
 import importlib
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -48,6 +49,7 @@ def up(
     """Run NATS, Postgres and every service on this machine, until Ctrl-C."""
     from platformdirs import user_data_path
 
+    from paceline_cli.page_links import page_link
     from paceline_stack import running_stack
     from paceline_stack.folder import CONNECTION_FILE
     from paceline_stack.watch import keep_running
@@ -65,9 +67,15 @@ def up(
         ) as stack,
     ):
         writer = f"the simulator at {stack.simulator_url}" if simulate else _plan_writer()
+        runner, operator = (
+            page_link(stack.url, page, keys, stack.folder, on_terminal=sys.stdout.isatty())
+            for page, keys in (("app", stack.app_key), ("admin", stack.admin_key))
+        )
         try:
             typer.echo(
                 f"Paceline is up at {' and '.join(stack.urls)}\n"
+                f"  Make a plan: {runner}\n"
+                f"  Operate it:  {operator}\n"
                 f"  Plans are written by {writer}\n"
                 f"  Keys and addresses: {stack.folder / CONNECTION_FILE}\n"
                 f"  Logs: {stack.folder / 'logs'}\n"

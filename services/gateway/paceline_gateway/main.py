@@ -9,6 +9,7 @@ from paceline_gateway import (
     admin_routes,
     export_routes,
     model_routes,
+    page_routes,
     plan_routes,
     preview_routes,
     small_routes,
@@ -42,6 +43,7 @@ def build_app(gateway: Gateway) -> web.Application:
     app[GATEWAY] = gateway
     for module in (
         small_routes,
+        page_routes,
         plan_routes,
         preview_routes,
         export_routes,

@@ -24,6 +24,7 @@ from paceline_gateway.openapi.operation import (
     Operation,
     Parameter,
 )
+from paceline_gateway.openapi.page_operations import PAGES
 from paceline_gateway.openapi.plan_operations import plan_operations
 from paceline_gateway.openapi.schemas import Schemas
 
@@ -43,6 +44,7 @@ def build_document(today: date) -> Json:
         "Quotas and flags": small_operations.QUOTAS_AND_FLAGS,
         "Strava": small_operations.STRAVA,
         "Admin": admin_operations.ADMIN,
+        "Web pages": PAGES,
         "Server": small_operations.SERVER,
     }
     operations = [each for group in groups.values() for each in group]

@@ -1,0 +1,32 @@
+"""The web pages and their files, described."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from paceline_gateway.openapi.errors import error
+from paceline_gateway.openapi.operation import Answer, Operation, Parameter
+from paceline_gateway.page_routes import FILES, MEDIA_TYPES
+
+_PAGE = Answer("The page.", {"text/html": str})
+
+
+def _files(folder: str) -> Operation:
+    names = [*FILES[folder]]
+    name = Annotated[str, Field(json_schema_extra={"enum": [*names]})]
+    return Operation(
+        f"read{folder.title()}File",
+        "GET",
+        f"/web/{folder}/{{file}}",
+        f"Read one of the pages' {folder} files",
+        Answer("The file.", dict.fromkeys(MEDIA_TYPES.values(), str)),
+        parameters=[Parameter("path", "file", name, "The file's name.", names[0])],
+        errors={404: error("The pages have no such file.")},
+    )
+
+
+PAGES = [
+    Operation("readRunnerPage", "GET", "/app", "Open the runner's page", _PAGE),
+    Operation("readOperatorPage", "GET", "/admin", "Open the operator's page", _PAGE),
+    *map(_files, FILES),
+]

@@ -1,0 +1,61 @@
+// The admin routes that the operator's page calls.
+
+import { sendJson } from "../shared/http.js";
+import { Slot } from "../shared/slot.js";
+
+/** Kept for this tab alone: it can change what every request costs. */
+export const adminKey = /** @type {Slot<string>} */ (new Slot("adminKey", "sessionStorage"));
+
+/** @typedef {"users" | "ip"} Scope */
+
+/** @returns {Promise<Config>} */
+export const readConfig = () => call("GET", ["config"]);
+
+/** @returns {Promise<Overrides>} */
+export const readOverrides = () => call("GET", ["settings"]);
+
+/** The route replaces every override. @param {Record<string, string>} mapping */
+export const setMapping = (mapping) => call("PUT", ["config", "models"], { body: mapping });
+
+/** @param {string} key @param {Model} model */
+export const setModel = (key, model) => call("PUT", ["models", key], { body: model });
+
+/** @param {string} key */
+export const deleteModel = (key) => call("DELETE", ["models", key]);
+
+/** @param {"rate-limits" | "budgets"} setting @param {Figures} changes */
+export const setFigures = (setting, changes) => call("PUT", ["config", setting], { body: changes });
+
+/** @returns {Promise<Bans>} */
+export const readBans = () => call("GET", ["blocked"]);
+
+/** @param {Scope} scope @param {string} name @param {{reason?: string, expires_at?: number}} terms */
+export const ban = (scope, name, terms) => call("POST", [scope, name, "block"], { body: terms });
+
+/** @param {Scope} scope @param {string} name */
+export const liftBan = (scope, name) => call("DELETE", [scope, name, "block"]);
+
+/** @param {{by: string, from: string, to: string}} query @returns {Promise<UsageReport>} */
+export const readUsage = (query) => call("GET", ["usage"], { query });
+
+/** @param {Record<string, string>} query @returns {Promise<{jobs: JobSummary[]}>} */
+export const listJobs = (query) => call("GET", ["jobs"], { query });
+
+/** @param {string} id @param {string} user @returns {Promise<JobHistory>} */
+export const readJob = (id, user) => call("GET", ["jobs", id], { query: { user } });
+
+/** @param {string} id @param {string} user */
+export const retryJob = (id, user) => call("POST", ["jobs", id, "retry"], { query: { user } });
+
+/**
+ * @param {string} method @param {string[]} path
+ * @param {{body?: unknown, query?: Record<string, string>}} [parts]
+ */
+function call(method, path, { body, query } = {}) {
+  const search = query ? `?${new URLSearchParams(query)}` : "";
+  const headers = { "X-Admin-Key": adminKey.get() ?? "" };
+  return sendJson(method, `api/admin/${path.map(encodeURIComponent).join("/")}${search}`, {
+    headers,
+    body,
+  });
+}

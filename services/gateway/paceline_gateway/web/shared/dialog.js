@@ -1,0 +1,31 @@
+import { h } from "./dom.js";
+import { button } from "./forms.js";
+
+/**
+ * A modal dialog. The browser keeps the keyboard inside it, and hands it back on closing.
+ * @param {string} title
+ * @param {(close: () => void) => import("./dom.js").Child} content
+ */
+export function showDialog(title, content) {
+  const close = () => dialog.close();
+  const dialog = h(
+    "dialog",
+    { "aria-label": title, onclose: () => dialog.remove() },
+    h("h2", {}, title),
+    content(close),
+  );
+  document.body.append(dialog);
+  dialog.showModal();
+}
+
+/** @param {string} title @param {string} text @param {string} verb @param {() => unknown} act */
+export function confirmFirst(title, text, verb, act) {
+  showDialog(title, (close) => {
+    const agree = () => {
+      close();
+      act();
+    };
+    const buttons = [button("Go back", close), button(verb, agree, { kind: "primary" })];
+    return [h("p", {}, text), h("div", { class: "actions" }, buttons)];
+  });
+}

@@ -1,0 +1,27 @@
+import { svg } from "./dom.js";
+
+const PATHS = {
+  adapt: "M4 8h14m-4-4 4 4-4 4M20 16H6m4-4-4 4 4 4",
+  calendar: "M4 6h16v14H4zM4 10h16M8 3v4m8-4v4",
+  chat: "M4 5h16v11H10l-4 4v-4H4z",
+  check: "m5 13 4.5 4.5L19 7",
+  chevron: "m9 6 6 6-6 6",
+  cross: "M6 6l12 12M18 6 6 18",
+  flag: "M6 21V4m0 0h12l-3 4.5 3 4.5H6",
+  info: "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zm0 8v5m0-8.5v.1",
+  pen: "m4 20 1-4L16 5l3 3L8 19z",
+  plus: "M12 5v14M5 12h14",
+  print: "M7 9V4h10v5M7 17H4V9h16v8h-3M7 14h10v6H7z",
+  send: "M12 19V5m-6 6 6-6 6 6",
+  table: "M4 5h16v14H4zM4 10h16M4 14.5h16M10 5v14",
+  warning: "M12 4 2.5 20h19zm0 6v4.5m0 2.7v.1",
+  watch: "M7 7h10v10H7zM9 7l.7-4h4.6L15 7M9 17l.7 4h4.6l.7-4",
+};
+
+/** @typedef {keyof typeof PATHS} IconName */
+
+/** @param {IconName} name */
+export function icon(name) {
+  const props = { class: `icon icon-${name}`, viewBox: "0 0 24 24", "aria-hidden": "true" };
+  return svg("svg", props, svg("path", { d: PATHS[name] }));
+}
