@@ -10,7 +10,7 @@ import {
   showNotes,
   textsOf,
 } from "../shared/forms.js";
-import { ApiError, messageOf } from "../shared/http.js";
+import { messageOf } from "../shared/http.js";
 import { icon } from "../shared/icons.js";
 
 /** @typedef {import("../shared/dom.js").Child} Child */
@@ -95,8 +95,7 @@ export function savingForm(read, save, fields, buttons) {
     try {
       if (reading.ok) await save(change);
     } catch (error) {
-      const invalid = error instanceof ApiError && error.status === 400;
-      problems = invalid ? problemsIn(error.message, element) : { "": messageOf(error) };
+      problems = problemsIn(error, element);
     }
     showNotes(element, problems);
     fill(trouble, problems[""] && notice("error", problems[""]));

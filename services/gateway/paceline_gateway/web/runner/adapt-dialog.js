@@ -20,8 +20,8 @@ import { saveJob } from "./job.js";
 
 const MOST_INJURY_CHARS = 2000;
 
-/** @param {SavedPlan} followed @param {Units} units @param {() => void} onStarted */
-export function showAdaptDialog(followed, units, onStarted) {
+/** @param {SavedPlan} followed @param {() => void} onStarted */
+export function showAdaptDialog(followed, onStarted) {
   const current = weekUnderWay(followed, today());
   showDialog("Adapt your plan", (close) => {
     if (current >= followed.plan.weeks.length) {
@@ -38,7 +38,7 @@ export function showAdaptDialog(followed, units, onStarted) {
         return focusProblem(element);
       }
       try {
-        saveJob(adaptation(followed, current, { injury, units }));
+        saveJob(adaptation(followed, current, { injury }));
       } catch (error) {
         return fill(trouble, notice("error", messageOf(error)));
       }

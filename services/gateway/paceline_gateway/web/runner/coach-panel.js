@@ -82,9 +82,7 @@ export function coachPanel(latestPlan, units, signal) {
       say("error", messageOf(error));
       return false;
     }
-    say("error", "");
-    draw();
-    box.focus();
+    redraw();
     return true;
   }
 
@@ -114,9 +112,14 @@ export function coachPanel(latestPlan, units, signal) {
     hearing?.abort();
     hearing = null;
     saved.chat.clear();
-    say("error", "");
+    redraw();
+  }
+
+  function redraw() {
+    fill(trouble);
     draw();
-    box.focus();
+    // The button that was pressed is gone. On a touch screen the box would raise the keyboard.
+    (matchMedia("(pointer: coarse)").matches ? log : box).focus();
   }
 
   box.addEventListener("input", () => {
@@ -127,6 +130,10 @@ export function coachPanel(latestPlan, units, signal) {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();
     composer.requestSubmit();
+  });
+  // Another tab has asked a question, or cleared them all.
+  addEventListener("storage", ({ key }) => key === saved.chat.name && !hearing && draw(), {
+    signal,
   });
   // It has no height until it is on the page and, on a phone, its tab is chosen.
   const resizes = new ResizeObserver(() => log.scrollTo(0, log.scrollHeight));

@@ -11,10 +11,10 @@ import {
   submitButton,
   textsOf,
 } from "../shared/forms.js";
-import { ApiError, messageOf, pause, retrying } from "../shared/http.js";
+import { isInvalid, pause, retrying } from "../shared/http.js";
 import { previewPlan } from "./api.js";
 import { today } from "./days.js";
-import { RACES, readGoal, usualRaceDay } from "./goal.js";
+import { RACES, readGoal, usualRaceDay, weekCount } from "./goal.js";
 import { DEFAULTS, goalFields } from "./goal-fields.js";
 import { saveJob } from "./job.js";
 import { overview, warnings } from "./overview.js";
@@ -104,13 +104,11 @@ export function goalScreen(units, signal, onLeave) {
     const made = await retrying(() => previewPlan(request, wanted), { signal: wanted, onTrouble });
     fill(shown, overview(made, units), warnings(made));
     shown.classList.remove("stale");
-    return made;
   }
 
   /** @param {unknown} error */
   function showRefusal(error) {
-    const invalid = error instanceof ApiError && error.status === 400;
-    const problems = invalid ? problemsIn(error.message, element) : { "": messageOf(error) };
+    const problems = problemsIn(error, element);
     showNotes(element, problems);
     fill(trouble, problems[""] && notice("error", problems[""]));
   }
@@ -138,9 +136,14 @@ export function goalScreen(units, signal, onLeave) {
     if (!request) return focusProblem(element);
     const wanted = nextAsk();
     try {
-      // The preview is checked as the job will be, so a mistake is found while it is still free.
-      const made = await preview(request, wanted);
-      saveJob({ request, preview: made, weeks: [1, made.weeks.length] });
+      // A preview is checked as the job will be, so a mistake is found while the form is here.
+      // Any other trouble is no reason to hold the job back.
+      const made = await previewPlan(request, wanted).catch((error) => {
+        if (isInvalid(error)) throw error;
+        return undefined;
+      });
+      wanted.throwIfAborted();
+      saveJob({ request, preview: made, weeks: [1, weekCount(request)] });
       onLeave();
     } catch (error) {
       if (wanted.aborted) return;

@@ -2,7 +2,7 @@
 
 import { Mistyped, Reading } from "../shared/forms.js";
 import { counted } from "../shared/words.js";
-import { addDays, daysBetween, longDate, weekdayOf } from "./days.js";
+import { addDays, daysBetween, longDate, weekdayOf, weekNumberOf } from "./days.js";
 import { readFinishTime, readKm, readMinutes, readPace } from "./spelling.js";
 import { clock, distance, duration, pace } from "./units.js";
 
@@ -18,6 +18,7 @@ export const RACES = {
 };
 
 const FEWEST_DAYS = 27;
+const MOST_WEEKS = 24;
 const MOST_KM = 250;
 const MOST_ULTRA_KM = 400;
 const MONDAY_TO_FRIDAY = [2, 3, 4, 5, 6];
@@ -26,6 +27,11 @@ const MONDAY_TO_FRIDAY = [2, 3, 4, 5, 6];
 export function usualRaceDay(raceType, today) {
   const lastWeek = addDays(today, 7 * ((RACES[raceType]?.weeks ?? 12) - 1));
   return addDays(lastWeek, (8 - weekdayOf(lastWeek)) % 7);
+}
+
+/** As the server counts them. @param {PlanRequest} request */
+export function weekCount({ startDate, targetDate }) {
+  return Math.min(weekNumberOf(targetDate, startDate), MOST_WEEKS);
 }
 
 /**

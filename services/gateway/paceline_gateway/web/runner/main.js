@@ -95,6 +95,9 @@ guard({
   label: "App key",
   variable: "PACELINE_APP_KEY",
   enter() {
+    // An operator may have retried a failed job since, and reading it again costs nothing.
+    const job = saved.job.get();
+    if (job?.failure && job.accepted) saved.job.set({ ...job, failure: undefined });
     draw();
     deleteSpentJobs();
   },

@@ -66,7 +66,7 @@ export function planScreen(followed, units, signal, { onChange, onNewPlan }) {
     h(
       "div",
       { class: "actions toolbar" },
-      button("Adapt", () => showAdaptDialog(latest(), units, onChange), {
+      button("Adapt", () => showAdaptDialog(latest(), onChange), {
         kind: "primary",
         glyph: "adapt",
       }),

@@ -1,6 +1,7 @@
 // Labelled controls, and the messages that show beside them.
 
 import { fill, h } from "./dom.js";
+import { isInvalid, messageOf } from "./http.js";
 import { icon } from "./icons.js";
 
 /** @typedef {Record<string, string>} Texts By the name of a field. */
@@ -131,11 +132,14 @@ export function focusProblem(form) {
 }
 
 /**
- * The server's message is `field: reason`, joined by semicolons. What names no field of this
+ * The message of a 400 is `field: reason`, joined by semicolons. What names no field of this
  * form goes under "".
- * @param {string} message @param {HTMLElement} form
+ * @param {unknown} error @param {HTMLElement} form
+ * @returns {Texts}
  */
-export function problemsIn(message, form) {
+export function problemsIn(error, form) {
+  const message = messageOf(error);
+  if (!isInvalid(error)) return { "": message };
   /** @type {Texts} */
   const problems = {};
   for (const part of message.split(/; (?=[\w.[\]]+: )/)) {

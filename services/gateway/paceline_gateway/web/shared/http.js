@@ -105,6 +105,11 @@ export function messageOf(error) {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** @param {unknown} error */
+export function isInvalid(error) {
+  return error instanceof ApiError && error.status === 400;
+}
+
 /** @param {ApiError} error */
 function isServersFault(error) {
   return error.status === 0 || error.status >= 500;
