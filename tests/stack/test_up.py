@@ -58,7 +58,11 @@ async def test_up_keeps_plans_and_keys_heals_itself_and_leaves_no_process(tmp_pa
     with launched(tmp_path / "first.txt", *up) as first:
         await first.until_it_says("the built-in coach")
         settings = connection(folder)
-        assert settings["PACELINE_APP_KEY"] not in first.output()
+        for page, key in (("app", "PACELINE_APP_KEY"), ("admin", "PACELINE_ADMIN_KEY")):
+            link = folder / f"{page}.html"
+            assert settings[key] not in first.output()
+            assert link.as_uri() in first.output()
+            assert f"{settings['PACELINE_URL']}/{page}#key={settings[key]}" in link.read_text()
         assert [path for path in folder.rglob("*") if path.stat().st_mode & stat.S_IRWXO] == []
         assert "already running" in refusal(*up[1:])
 

@@ -1,0 +1,91 @@
+"""The system's Chromium on the shared stack. An error in a page fails its test."""
+
+import shutil
+from dataclasses import asdict
+
+import pytest
+import requests
+from playwright.sync_api import expect, sync_playwright
+
+from paceline_simulator.control import Bill
+from tests.browser.pages import OperatorPage, RunnerPage
+from tests.support.admin import ROOMY, import_settings
+
+# Without these, Chromium calls its maker's servers.
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+expect.set_options(timeout=20_000)
+
+
+class Simulator:
+    """The simulator's control routes, for tests that have no event loop of their own."""
+
+    def __init__(self, url):
+        self._url = f"{url}/control"
+        self._session = requests.Session()
+        self._session.trust_env = False
+
+    def script(self, *faults):
+        self._post("faults", [asdict(fault) for fault in faults])
+
+    def release(self):
+        self._post("release")
+
+    def reset(self):
+        self._post("reset")
+
+    def calls(self):
+        return Bill.model_validate(self._session.get(f"{self._url}/bill").json()).calls
+
+    def _post(self, action, body=None):
+        self._session.post(f"{self._url}/{action}", json=body).raise_for_status()
+
+
+@pytest.fixture(scope="session")
+def browser(stack):
+    chromium = shutil.which("chromium")
+    assert chromium, "Chromium is missing. `make test-browser` installs it."
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@pytest.fixture
+def simulator(stack):
+    simulator = Simulator(stack.simulator_url)
+    simulator.reset()
+    yield simulator
+    simulator.reset()
+    import_settings(stack, ROOMY)
+
+
+@pytest.fixture
+def context(browser, stack, simulator):
+    """One person's browser. West of Greenwich, a day read as UTC midnight shows as the day before."""
+    faults, urls = [], []
+    context = browser.new_context(
+        viewport={"width": 1280, "height": 900}, timezone_id="America/Los_Angeles"
+    )
+    context.on("weberror", lambda error: faults.append(str(error.error)))
+    context.on("request", lambda request: urls.append(request.url))
+
+    def note(message):
+        # A refused request is logged too, and many tests want one. What is left is the policy.
+        if message.type == "error" and not message.text.startswith("Failed to load resource"):
+            faults.append(message.text)
+
+    context.on("console", note)
+    yield context
+    context.close()
+    assert faults == []
+    assert [url for url in urls if not url.startswith((stack.url, "blob:", "file:"))] == []
+    assert [url for url in urls if stack.app_key in url or stack.admin_key in url] == []
+
+
+@pytest.fixture
+def runner(context, stack):
+    return RunnerPage.open(context, f"{stack.url}/app#key={stack.app_key}")
+
+
+@pytest.fixture
+def operator(context, stack):
+    return OperatorPage.open(context, f"{stack.url}/admin#key={stack.admin_key}")

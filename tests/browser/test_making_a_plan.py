@@ -1,0 +1,189 @@
+"""From the link to a plan, whatever happens to the tab on the way."""
+
+from datetime import timedelta
+
+from playwright.sync_api import expect
+
+from paceline_cli import spelling
+from paceline_cli.page_links import page_link
+from paceline_simulator.control import Fault
+from tests.browser.pages import RunnerPage
+
+ALL_WEEKS = [[1, 2, 3, 4], [5, 6, 7, 8]]
+
+
+def deletion(runner):
+    return runner.page.expect_response(lambda answer: answer.request.method == "DELETE")
+
+
+def test_the_printed_link_leads_to_a_free_preview_and_then_a_plan(
+    context, stack, simulator, tmp_path
+):
+    link = page_link(stack.url, "app", stack.app_key, tmp_path, on_terminal=False)
+    runner = RunnerPage.open(context, link.split()[0])
+    page = runner.page
+
+    expect(page.locator(".bar")).to_have_count(16)
+    assert page.url == f"{stack.url}/app"
+    runner.set_goal(8, targetTimeSeconds="1h45", avgPace="9:00/mi", currentWeeklyVolumeKm="30,5")
+    expect(page.locator(".bar")).to_have_count(8)
+    expect(page.get_by_text("The plan has 8 weeks, where at least 10")).to_be_visible()
+    assert simulator.calls() == []
+
+    with deletion(runner), page.expect_request("**/api/training-plan-jobs") as sent:
+        runner.button("Write my plan").click()
+
+    body = sent.value.post_data_json
+    typed = (body["targetTimeSeconds"], body["avgPace"], body["currentWeeklyVolumeKm"])
+    assert typed == (6300, 5.5923, 30.5)
+    expect(runner.heading("Half marathon in 8 weeks")).to_be_focused()
+    expect(page.locator(".plan-heading")).to_contain_text("Written by the simulator")
+    expect(page.locator(".bar.lighter")).to_have_count(1)
+    expect(page.locator(".bar").last.locator(".race-part")).to_be_visible()
+    assert runner.read_job(sent.value.headers["idempotency-key"]).status == 404
+    page.reload()
+    expect(runner.weeks).to_have_count(8)
+
+
+def test_a_mistake_shows_beside_its_field_and_nothing_typed_is_lost(runner, simulator):
+    runner.set_goal(3, avgPace="5.30", targetTimeSeconds="soon")
+    runner.page.get_by_text("Target time, paces and more").click()
+    runner.button("Write my plan").click()
+
+    expect(runner.field("Race day")).to_be_focused()
+    runner.expect_problem("Race day", "at least 4 weeks")
+    runner.field("Race day").fill(str(runner.today() + timedelta(weeks=9)))
+    runner.button("Write my plan").click()
+    runner.expect_problem("Easy pace", "write 5:30")
+    runner.expect_problem("Target time", "like 1:45")
+
+    runner.field("Target time").fill("")
+    runner.field("Easy pace").fill("5:30")
+    runner.field("Injury or illness").fill("x" * 2001)
+    runner.expect_problem("Injury or illness", "2000 characters")
+    runner.page.get_by_role("radio", name="mi", exact=True).check()
+    runner.page.reload()
+    expect(runner.field("Easy pace")).to_have_value("5:30/km")
+    assert simulator.calls() == []
+
+
+def test_times_and_paces_are_read_as_the_command_reads_them(runner):
+    times = ["1:45", "1h45", "1 H 45 min", "1:45:30", "25:00", "sub-2", "1,5h", "105", "22m30"]
+    times += ["1.45", "1:75", "-1:45", "h", "0", "99:59:59"]
+    paces = ["5:30", "5:30/km", "8:50 /mi", "5'30\"", "5.5", "5,75", "6", "5:30 min/km", "5m30"]
+    paces += ["5.30", "5:3", "1:00", "20:00", "fast", "12 km/h"]
+
+    def by_command(read, *arguments):
+        try:
+            return read(*arguments)
+        except ValueError:
+            return None
+
+    def by_page(name, texts, *arguments):
+        script = """async ([name, texts, rest]) => {
+            const spelling = await import("./web/runner/spelling.js");
+            const { Mistyped } = await import("./web/shared/forms.js");
+            return texts.map((text) => {
+                try { return spelling[name](text, ...rest); }
+                catch (error) { if (error instanceof Mistyped) return null; throw error; }
+            });
+        }"""
+        return runner.page.evaluate(script, [name, texts, [*arguments]])
+
+    assert by_page("readPace", paces, "km") == [by_command(spelling.pace, each) for each in paces]
+    for km in (5, 21.1):
+        expected = [by_command(spelling.finish_time, each, km) for each in times]
+        assert by_page("readFinishTime", times, km, "km") == expected
+
+
+def test_a_tab_closed_in_mid_job_is_picked_up_and_nothing_is_paid_twice(runner, simulator, context):
+    simulator.script(Fault("hang", week=5, after_weeks=2))
+    runner.start_plan()
+    expect(runner.page.get_by_text("6 of 8 weeks written")).to_be_visible()
+    job_id, url = runner.saved("job")["id"], runner.page.url
+
+    runner.page.close()
+    again, twin = RunnerPage.open(context, url), RunnerPage.open(context, url)
+    again.page.reload()
+    for tab in (again, twin):
+        expect(tab.page.get_by_text("6 of 8 weeks written")).to_be_visible()
+        expect(tab.page.locator(".bar")).to_have_count(8)
+    simulator.release()
+
+    for tab in (again, twin):
+        expect(tab.weeks).to_have_count(8)
+    assert again.saved("plan")["jobId"] == job_id
+    assert sorted(call.weeks for call in simulator.calls()) == ALL_WEEKS
+
+
+def test_on_a_bad_network_a_job_needs_no_preview_and_is_resent_under_its_key(runner, simulator):
+    keys = []
+
+    def lose_the_first_answer(route):
+        keys.append(route.request.headers["idempotency-key"])
+        answer = route.fetch()
+        route.abort() if len(keys) == 1 else route.fulfill(response=answer)
+
+    runner.page.route("**/api/preview-training-plan", lambda route: route.abort())
+    runner.page.route("**/api/training-plan-jobs", lose_the_first_answer)
+    runner.make_plan()
+
+    assert keys == [runner.saved("plan")["jobId"]] * 2
+    assert sorted(call.weeks for call in simulator.calls()) == ALL_WEEKS
+
+
+def test_the_job_stays_on_the_server_until_the_browser_has_kept_the_plan(runner, simulator):
+    simulator.script(Fault("hang", week=5, after_weeks=2))
+    runner.start_plan()
+    expect(runner.page.get_by_text("6 of 8 weeks written")).to_be_visible()
+    runner.page.evaluate("""() => {
+        for (let size = 2 ** 23; size > 500; size /= 2) {
+            try { localStorage[`filler${size}`] = "x".repeat(size); } catch {}
+        }
+    }""")
+    simulator.release()
+
+    expect(runner.page.get_by_role("alert")).to_contain_text("storage is full")
+    assert runner.read_job(runner.saved("job")["id"]).json()["status"] == "complete"
+
+    runner.page.evaluate("localStorage.removeItem(`filler${2 ** 22}`)")
+    with deletion(runner):
+        runner.button("Try again").click()
+    expect(runner.weeks).to_have_count(8)
+
+
+def test_trying_a_failed_plan_again_pays_only_for_the_missing_weeks(runner, simulator):
+    simulator.script(Fault("not_json", week=5, times=None))
+    runner.start_plan()
+    expect(runner.heading("The plan was not finished")).to_be_visible()
+    simulator.reset()
+
+    runner.page.reload()
+    runner.button("Try again").click()
+
+    expect(runner.weeks).to_have_count(8)
+    assert [call.weeks for call in simulator.calls()] == [[5, 6, 7, 8]]
+
+
+def test_stopping_cancels_the_job_and_keeps_the_form(runner, simulator):
+    simulator.script(Fault("hang", week=5, after_weeks=2))
+    runner.start_plan(avgPace="5:45")
+    expect(runner.page.get_by_text("6 of 8 weeks written")).to_be_visible()
+    job_id = runner.saved("job")["id"]
+
+    runner.button("Stop").click()
+    with deletion(runner):
+        runner.confirm("Stop writing")
+
+    expect(runner.field("Easy pace")).to_have_value("5:45")
+    assert runner.read_job(job_id).status == 404
+
+
+def test_a_wrong_key_is_asked_for_again(context, stack):
+    runner = RunnerPage.open(context, f"{stack.url}/app#key=stale")
+    runner.expect_problem("App key", "does not accept")
+
+    runner.field("App key").fill(f" export PACELINE_APP_KEY={stack.app_key} ")
+    runner.field("App key").press("Enter")
+
+    expect(runner.page.locator(".bar")).to_have_count(16)
