@@ -60,7 +60,7 @@ def simulator(stack):
 
 @pytest.fixture
 def context(browser, stack, simulator):
-    """One person's browser. West of Greenwich, a day read as UTC midnight shows as the day before."""
+    """One browser. West of Greenwich, a day read as UTC midnight would show as the day before."""
     faults, urls = [], []
     context = browser.new_context(
         viewport={"width": 1280, "height": 900}, timezone_id="America/Los_Angeles"

@@ -50,12 +50,10 @@ function go(toNewPlan) {
 function redraw() {
   if (!saved.appKey.get()) return;
   const before = [...screen.querySelectorAll("details")].map((each) => each.open);
-  const onCoach = screen.querySelector(".on-coach");
   draw();
   const after = [...screen.querySelectorAll("details")];
   if (after.length === before.length)
     for (const [at, each] of after.entries()) each.open = Boolean(before[at]);
-  if (onCoach) screen.querySelectorAll("nav button")[1]?.dispatchEvent(new Event("click"));
 }
 
 function unreadable() {

@@ -14,6 +14,10 @@ import { shapeOf, startOf } from "./plan.js";
 import { saved } from "./saved.js";
 import { weekView } from "./week.js";
 
+// Outlives the screen, which is drawn afresh when the units change. After a reload in mid-answer,
+// the answer is what the runner came back for.
+let onCoach = saved.chat.get()?.at?.(-1)?.state === "open";
+
 /**
  * @param {SavedPlan} followed @param {Units} units
  * @param {AbortSignal} signal Aborted when the screen is left.
@@ -123,10 +127,8 @@ function verdict({ plan: { adaptation }, adaptedFromWeek }) {
 
 /** @param {HTMLElement} plan @param {HTMLElement} coach */
 function withTabs(plan, coach) {
-  const tabs = [
-    button("Plan", () => show(0), { glyph: "calendar" }),
-    button("Coach", () => show(1), { glyph: "chat" }),
-  ];
+  const planTab = button("Plan", () => show(false), { glyph: "calendar" });
+  const coachTab = button("Coach", () => show(true), { glyph: "chat" });
   // Ahead of the plan, so that the keyboard need not pass every week to reach the coach.
   const skip = button("Skip to the coach", () => coach.querySelector("textarea")?.focus(), {
     kind: "skip",
@@ -134,18 +136,18 @@ function withTabs(plan, coach) {
   const screen = h(
     "div",
     { class: "following" },
-    h("nav", { class: "tabs" }, tabs),
+    h("nav", { class: "tabs" }, planTab, coachTab),
     skip,
     plan,
     coach,
   );
-  /** @param {number} chosen */
-  function show(chosen) {
-    screen.classList.toggle("on-coach", chosen === 1);
-    for (const [at, tab] of tabs.entries()) tab.setAttribute("aria-pressed", String(at === chosen));
+  /** @param {boolean} coachChosen */
+  function show(coachChosen) {
+    onCoach = screen.classList.toggle("on-coach", coachChosen);
+    planTab.ariaPressed = String(!onCoach);
+    coachTab.ariaPressed = String(onCoach);
   }
-  // After a reload in mid-answer, the answer is what the runner came back for.
-  show(saved.chat.get()?.at(-1)?.state === "open" ? 1 : 0);
+  show(onCoach);
   return screen;
 }
 
