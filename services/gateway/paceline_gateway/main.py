@@ -27,8 +27,8 @@ from paceline_runtime.process import run_service
 from paceline_runtime.settings import load
 
 NAME = "gateway"
-# On a stop, the time that open answers get to end whole: longer than a model call.
-OPEN_ANSWERS_SECONDS = 90
+# On a stop, open answers get this much longer than a model call to end whole.
+ENDING_SECONDS = 15
 
 
 def main() -> None:
@@ -67,7 +67,7 @@ async def gateway(settings: GatewaySettings) -> AsyncIterator[Ready]:
             build_app(running),
             access_log=None,
             handler_cancellation=True,
-            shutdown_timeout=OPEN_ANSWERS_SECONDS,
+            shutdown_timeout=settings.call_timeout_seconds + ENDING_SECONDS,
         )
         await parts.enter_async_context(
             listening(runner, settings.host, settings.port, "PACELINE_PORT")
