@@ -54,7 +54,7 @@ def _deploy(stack, _chance):
 
 def _freeze(lease, stack, chance):
     replica = chance.choice(stack.replicas(GENERATOR))
-    strike = Strike("generator frozen", time.time(), crashed_generator=True)
+    strike = Strike("generator frozen", time.time(), crashed_generator=True, unaware_for=lease / 3)
     replica.freeze()
     time.sleep(lease * chance.uniform(1.3, 2))
     replica.resume()

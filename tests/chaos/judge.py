@@ -30,6 +30,8 @@ class Strike:
     ended: float = 0
     # A generator lost its calls. It may have held weeks that it had not yet saved.
     crashed_generator: bool = False
+    # A generator that wakes learns what it has lost at its next renewal.
+    unaware_for: float = 0
     may_cut_chats: bool = False
     # When a plan asked for after the fault had its first call.
     working_again: float = 0
@@ -119,7 +121,8 @@ def _judge_block(tries, strikes, verdict):
 
 
 def _touches(strike, moment):
-    return strike.began - SAVED_AFTER_SECONDS <= moment <= strike.ended + SAVED_AFTER_SECONDS
+    over = strike.ended + strike.unaware_for
+    return strike.began - SAVED_AFTER_SECONDS <= moment <= over + SAVED_AFTER_SECONDS
 
 
 def _count_waste(waste, call, again):

@@ -45,7 +45,9 @@ class Standing:
     admission: Admission
 
 
-async def claim_block(db: Database, request: BlockRequested, lease_seconds: float) -> Claim | None:
+async def claim_block(
+    db: Database, request: BlockRequested, lease_seconds: float, *, held_here: bool
+) -> Claim | None:
     """None if the block needs no generator. Raises NotYet if it may still have one."""
     asked = {
         "this_generation": request.generation_id,
@@ -54,6 +56,9 @@ async def claim_block(db: Database, request: BlockRequested, lease_seconds: floa
     }
     if block := (await db.execute(_CLAIM_RELEASED, asked)).one_or_none():
         return _claim_on(block)
+    # Its lease may have run out while this very process stood still, and is about to be renewed.
+    if held_here:
+        raise NotYet(lease_seconds)
     # A first look takes no lock, so that a flood of replayed messages holds up no holder.
     if not _can_be_taken(db, (await db.execute(_LOOK, asked)).one_or_none(), lease_seconds):
         return None
@@ -82,6 +87,14 @@ def _can_be_taken(db: Database, block: Record | None, lease_seconds: float) -> b
         if held_for > 0:
             raise NotYet(held_for)
     return block is not None and block.state in (BlockState.RELEASED, BlockState.CLAIMED)
+
+
+async def renew_lease(db: Database, claim: Claim, lease_seconds: float) -> bool:
+    """It waits for a takeover that is under way, and so gives a sure answer."""
+    renewed = await db.execute(
+        update(blocks).where(_held(claim)).values(lease_expires_at=seconds_from_now(lease_seconds))
+    )
+    return renewed.rowcount == 1
 
 
 async def read_standing(tx: Transaction, claim: Claim) -> Standing | None:

@@ -10,7 +10,6 @@ from paceline_block_generator import calls, claims, ladder
 from paceline_block_generator.attempts import Attempt, attempt_at
 from paceline_block_generator.calls import BlockCall
 from paceline_block_generator.claims import Claim, Standing
-from paceline_block_generator.leases import Leases
 from paceline_block_generator.saving import Saver
 from paceline_block_generator.setbacks import Setback, setback_of
 from paceline_block_generator.settings import GeneratorSettings
@@ -33,7 +32,6 @@ class Replica:
     db: Database
     bus: Bus
     provider: Provider
-    leases: Leases
     stopping: asyncio.Event
 
 
@@ -60,9 +58,9 @@ class Holder:
             return True
         call, writer = step
         # Frozen since then, it might ask for weeks that its successor has long saved.
-        if time.monotonic() - began > self._settings.lease_seconds / 3:
-            await persistently(self._replica.leases.renew)
-        if self._lost.is_set():
+        lease = self._settings.lease_seconds
+        renew = partial(claims.renew_lease, self._db, self.claim, lease)
+        if time.monotonic() - began > lease / 3 and not await persistently(renew):
             return await persistently(partial(self._conclude, call, STOPPED, None, writer.receipt))
         async with Saver(self._db, self._replica.bus, call) as saver:
             outcome, setback = await self._write(writer, saver)

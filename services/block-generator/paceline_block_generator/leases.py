@@ -6,6 +6,7 @@ A renewal that had to queue behind a busy pool would lose a block whose call is 
 import asyncio
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from uuid import UUID
 
 from sqlalchemy import text
 
@@ -35,7 +36,7 @@ class Leases:
     def __init__(self, db: Database, seconds: float) -> None:
         self._db = db
         self._seconds = seconds
-        self._losses: dict[tuple[object, int, int], asyncio.Event] = {}
+        self._losses: dict[tuple[UUID, int, int], asyncio.Event] = {}
         self._look_now = asyncio.Event()
 
     def __len__(self) -> int:
@@ -51,11 +52,14 @@ class Leases:
         finally:
             del self._losses[key]
 
+    def holds(self, generation_id: UUID, block: int) -> bool:
+        return any(key[:2] == (generation_id, block) for key in self._losses)
+
     def on_cancellation(self, generation_id: str) -> None:
         if any(str(key[0]) == generation_id for key in self._losses):
             self._look_now.set()
 
-    async def renew(self) -> None:
+    async def _renew(self) -> None:
         if held := dict(self._losses):
             columns = map(list, zip(*held, strict=True))
             values = dict(zip(("generations", "blocks", "claims"), columns, strict=True))
@@ -69,7 +73,7 @@ class Leases:
             await wait_for_any(self._look_now, seconds=self._seconds / 3)
             self._look_now.clear()
             try:
-                await self.renew()
+                await self._renew()
             except Exception as error:
                 # Not knowing is no reason to drop a call that is being paid for.
                 report_failure("renewing leases", error)

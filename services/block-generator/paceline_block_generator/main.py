@@ -50,10 +50,11 @@ async def block_generator(
         await parts.enter_async_context(reporting_calls(settings, db, provider))
         leases = await parts.enter_async_context(keeping_leases(settings))
         BLOCKS_HELD.set_function(leases.__len__)
-        replica = Replica(settings, db, bus, provider, leases, stopping=asyncio.Event())
+        replica = Replica(settings, db, bus, provider, stopping=asyncio.Event())
 
         async def on_block_requested(request: BlockRequested) -> None:
-            if claim := await claim_block(db, request, settings.lease_seconds):
+            held_here = leases.holds(request.generation_id, request.block)
+            if claim := await claim_block(db, request, settings.lease_seconds, held_here=held_here):
                 with (
                     bound_contextvars(job_id=claim.job_id, trace_id=claim.trace_id),
                     leases.holding(claim) as lost,

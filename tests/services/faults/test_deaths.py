@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 
 import asyncpg
 
+from paceline_contracts.events import BlockRequested
 from paceline_simulator.control import Fault
 from paceline_stack import SERVICES
 from paceline_stack.process import until_ready
@@ -12,6 +13,7 @@ from tests.support.api import Job
 from tests.support.app_bodies import chat_body, coach_body
 from tests.support.events import events_in
 from tests.support.metrics import holder_in, metric
+from tests.support.rig import PLANS_ONLY
 from tests.support.waiting import until
 
 
@@ -109,6 +111,32 @@ async def test_a_frozen_generator_overwrites_nothing_and_stops_its_call(pairs):
     assert rows == [await pairs.sql(f"SELECT * FROM {t}") for t in ("blocks", "weeks", "calls")]
     assert await metric(pairs, "block-generator", "paceline_takeovers_total") == 1
     assert await metric(pairs, "block-generator", "paceline_weeks_reused_total") == 2
+
+
+async def test_a_generator_that_wakes_does_not_take_over_from_itself(new_rig):
+    rig = await new_rig(replicas=PLANS_ONLY)
+    (generator,) = rig.stack.replicas("block-generator")
+    await rig.sim.script(Fault("hang", after_weeks=2))
+    job = await rig.runner().start()
+    await job.until_weeks(2)
+    request = BlockRequested(generation_id=await rig.generation_of(job), block=0)
+
+    async with rig.nats() as client:
+        generator.freeze()
+        await client.jetstream().publish(request.subject, request.to_json())
+    await rig.until_sql("SELECT lease_expires_at < now() FROM blocks")
+    # A renewal passes over a locked row, so the waiting message is sure to be handled first.
+    async with locking(rig, "SELECT FROM blocks FOR UPDATE"):
+        generator.resume()
+        await rig.until_sql(
+            "SELECT count(*) FROM pg_stat_activity WHERE query LIKE '%WITH ours%'"
+            " AND pid <> pg_backend_pid() AND query_start > (SELECT lease_expires_at FROM blocks)"
+        )
+    await rig.until_sql("SELECT lease_expires_at > now() FROM blocks")
+    await rig.sim.release()
+
+    await job.plan()
+    assert await rig.weeks_asked() == [[1, 2, 3, 4]]
 
 
 async def test_a_generator_frozen_inside_a_transaction_does_not_keep_the_block(pairs):
