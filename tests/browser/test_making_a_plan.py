@@ -180,7 +180,7 @@ def test_stopping_cancels_the_job_and_keeps_the_form(runner, simulator):
 
 
 def test_a_wrong_key_is_asked_for_again(context, stack):
-    runner = RunnerPage.open(context, f"{stack.url}/app#key=stale")
+    runner = RunnerPage.open(context, f"{stack.url}/app/#key=stale")
     runner.expect_problem("App key", "does not accept")
 
     runner.field("App key").fill(f" export PACELINE_APP_KEY={stack.app_key} ")

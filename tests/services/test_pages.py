@@ -42,6 +42,14 @@ async def test_the_pages_load_every_file_and_only_those_with_no_key(rig, runner)
         assert (await runner.send("GET", f"/web/{other}")).status == 404
 
 
+@pytest.mark.parametrize("page", ["app", "admin"])
+async def test_a_trailing_slash_leads_to_the_page_under_any_prefix(runner, page):
+    answer = await runner.send("GET", f"/{page}/", allow_redirects=False)
+
+    assert answer.status == 308
+    assert urljoin(f"/prefix/{page}/", answer.headers["Location"]) == f"/prefix/{page}"
+
+
 async def test_a_preview_is_free_and_shows_the_plan_that_is_then_written(rig, runner, tmp_path):
     body = plan_request(8, avgPace=6, targetTimeSeconds=4800, injury="sore calf")
 

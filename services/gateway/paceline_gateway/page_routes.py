@@ -40,6 +40,15 @@ def _page(folder: str) -> Handler:
     return page
 
 
+def _without_slash(name: str) -> Handler:
+    # Served here, a page's relative links would miss. The way back is relative too, so that it
+    # holds under a proxy's prefix, and the browser carries the fragment along.
+    async def redirect(_request: web.Request) -> web.StreamResponse:
+        return web.Response(status=308, headers={"Location": f"../{name}"})
+
+    return redirect
+
+
 def _files(folder: str) -> Handler:
     async def file(request: web.Request) -> web.StreamResponse:
         path = FILES[folder].get(request.match_info["file"])
@@ -59,5 +68,7 @@ def _send(path: Path, media_type: str) -> web.FileResponse:
 routes = [
     web.get("/app", _page("runner")),
     web.get("/admin", _page("operator")),
+    web.get("/app/", _without_slash("app")),
+    web.get("/admin/", _without_slash("admin")),
     *(web.get(f"/web/{folder}/{{file}}", _files(folder)) for folder in FILES),
 ]

@@ -25,8 +25,17 @@ def _files(folder: str) -> Operation:
     )
 
 
+def _with_slash(operation_id: str, path: str) -> Operation:
+    moved = Answer(f"To `{path}`, which gives the page.")
+    return Operation(
+        operation_id, "GET", f"{path}/", f"Be sent on to {path}", _PAGE, errors={308: moved}
+    )
+
+
 PAGES = [
     Operation("readRunnerPage", "GET", "/app", "Open the runner's page", _PAGE),
     Operation("readOperatorPage", "GET", "/admin", "Open the operator's page", _PAGE),
+    _with_slash("findRunnerPage", "/app"),
+    _with_slash("findOperatorPage", "/admin"),
     *map(_files, FILES),
 ]
