@@ -1,5 +1,6 @@
 """From the link to a plan, whatever happens to the tab on the way."""
 
+import re
 from datetime import timedelta
 
 from playwright.sync_api import expect
@@ -94,6 +95,24 @@ def test_times_and_paces_are_read_as_the_command_reads_them(runner):
     for km in (5, 21.1):
         expected = [by_command(spelling.finish_time, each, km) for each in times]
         assert by_page("readFinishTime", times, km, "km") == expected
+
+
+def test_spaces_and_words_in_a_time_are_read_as_they_are_meant(runner):
+    runner.page.get_by_text("Target time, paces and more").click()
+
+    for label, typed, understood in (
+        ("Target time", "1 45", "1:45:00"),
+        ("Target time", "1:50 hrs", "1:50:00"),
+        ("Target time", "1:50 min", "not a likely time"),
+        ("Target time", "under 2 hours", "2:00:00"),
+        ("Easy pace", "5 30", "5:30/km"),
+        ("Easy pace", "5:40 a km", "5:40/km"),
+        ("Easy pace", "9 minute miles", "5:36/km"),
+        ("Weekday time limit", "1 15", "1 h 15"),
+    ):
+        runner.field(label).fill(typed)
+        runner.field(label).blur()
+        expect(runner.field(label)).to_have_accessible_description(re.compile(understood))
 
 
 def test_a_tab_closed_in_mid_job_is_picked_up_and_nothing_is_paid_twice(runner, simulator, context):
