@@ -68,6 +68,17 @@ def test_a_mistake_shows_beside_its_field_and_nothing_typed_is_lost(runner, simu
     assert simulator.calls() == []
 
 
+def test_the_fold_hides_neither_an_old_answer_nor_a_mistake(runner):
+    runner.set_goal(targetTimeSeconds="4:30")
+    runner.page.reload()
+    expect(runner.field("Target time")).to_be_visible()
+
+    runner.page.get_by_text("Target time, paces and more").click()
+    runner.page.get_by_role("radio", name="5K").check()
+
+    runner.expect_problem("Target time", "not a likely time")
+
+
 def test_times_and_paces_are_read_as_the_command_reads_them(runner):
     times = ["1:45", "1h45", "1 H 45 min", "1:45:30", "25:00", "sub-2", "1,5h", "105", "22m30"]
     times += ["1.45", "1:75", "-1:45", "h", "0", "99:59:59"]

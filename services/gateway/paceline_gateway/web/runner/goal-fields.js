@@ -75,6 +75,10 @@ export function goalFields(draft, units) {
     date("Start", "startDate", "Today if empty"),
     menu("Plan language", "language", Object.entries(LANGUAGES)),
   );
+  // An old injury or start day must not shape a new plan unseen.
+  const open = [...more.querySelectorAll("input"), { value: draft.injury }].some(
+    ({ value }) => value,
+  );
   return [
     chips("Race", "raceType", RACE_CHOICES, chosen("raceType")),
     text("Ultra distance", "raceDistanceKm", metric ? "50 km" : "31 mi"),
@@ -83,7 +87,7 @@ export function goalFields(draft, units) {
     chips("Running days", "preferredDays", shortDays, chosen("preferredDays"), "checkbox"),
     h(
       "details",
-      { class: "more" },
+      { class: "more", open },
       h("summary", {}, icon("chevron"), "Target time, paces and more"),
       h("div", { class: "stack" }, more, injuryField(draft.injury)),
     ),

@@ -34,7 +34,8 @@ const IN_UNITS = {
  */
 export function goalScreen(units, signal, onLeave) {
   const draft = startingDraft(units);
-  const shown = h("div", { class: "stack" }, h("p", { class: "muted" }, "Working out your weeks…"));
+  const placeholder = h("p", { class: "muted" });
+  const shown = h("div", { class: "stack" }, placeholder);
   const trouble = h("div");
   const hasPlan = Boolean(saved.plan.get());
   const element = form(
@@ -118,6 +119,9 @@ export function goalScreen(units, signal, onLeave) {
     followRace();
     const { request } = read();
     shown.classList.toggle("stale", !request);
+    // Another race can make a folded time unlikely, and the preview would stop with no reason shown.
+    element.querySelector("details:has(.invalid)")?.setAttribute("open", "");
+    fill(placeholder, request ? "Working out your weeks…" : "It shows once the form is in order.");
     try {
       saved.draft.set({ ...textsOf(element), units });
       if (!request) return;
