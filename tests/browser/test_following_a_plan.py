@@ -6,6 +6,7 @@ import re
 import zipfile
 from datetime import date
 
+import pytest
 import vobject
 from playwright.sync_api import expect
 
@@ -13,6 +14,7 @@ from paceline_simulator.control import Fault
 from tests.browser.pages import MARKUP
 
 ASK_FOR_TEMPO = "Give me a 40 minute tempo workout"
+PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
 
 
 def workouts_of(saved):
@@ -202,3 +204,17 @@ def test_it_all_works_by_keyboard_on_a_narrow_screen(runner):
     page.keyboard.type("Hello\n")
     expect(runner.last_exchange).to_have_attribute("data-state", "whole")
     expect(runner.last_exchange).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("context", [PHONE], indirect=True, ids=["phone"])
+def test_a_phone_keeps_its_place_in_the_plan_and_its_keyboard_down(runner):
+    runner.make_plan()
+    runner.weeks.last.scroll_into_view_if_needed()
+
+    runner.button("Coach").tap()
+    expect(runner.weeks.last).to_be_hidden()
+    runner.button("Plan").tap()
+
+    expect(runner.weeks.last).to_be_in_viewport()
+    runner.button("Adapt").tap()
+    expect(runner.page.get_by_role("dialog")).to_be_focused()

@@ -141,9 +141,14 @@ function withTabs(plan, coach) {
     plan,
     coach,
   );
+  // A hidden plan has no height, so the browser forgets how far down the runner was.
+  let place = 0;
   /** @param {boolean} coachChosen */
   function show(coachChosen) {
+    const returning = onCoach && !coachChosen;
+    if (!onCoach) place = scrollY;
     onCoach = screen.classList.toggle("on-coach", coachChosen);
+    if (returning) scrollTo(0, place);
     planTab.ariaPressed = String(!onCoach);
     coachTab.ariaPressed = String(onCoach);
   }

@@ -10,12 +10,14 @@ export function showDialog(title, content) {
   const close = () => dialog.close();
   const dialog = h(
     "dialog",
-    { "aria-label": title, onclose: () => dialog.remove() },
+    { "aria-label": title, tabindex: -1, onclose: () => dialog.remove() },
     h("h2", {}, title),
     content(close),
   );
   document.body.append(dialog);
   dialog.showModal();
+  // On a touch screen, a field with the focus would raise the keyboard over the dialog's words.
+  if (matchMedia("(pointer: coarse)").matches) dialog.focus();
 }
 
 /** @param {string} title @param {string} text @param {string} verb @param {() => unknown} act */
