@@ -95,6 +95,7 @@ def test_missed_runs_lighten_the_rest_of_the_plan_and_the_old_one_is_kept(runner
 def test_the_coach_knows_the_plan_and_its_answer_goes_on_after_a_reload(runner, simulator):
     runner.make_plan(injury="sore left calf")
     runner.page.get_by_role("button", name="Done").first.click()
+    runner.page.get_by_role("button", name="Missed").nth(1).click()
     simulator.reset()
     simulator.script(Fault("hang"))
 
@@ -108,7 +109,7 @@ def test_the_coach_knows_the_plan_and_its_answer_goes_on_after_a_reload(runner, 
     expect(runner.field("Proposed workout")).to_contain_text("40 min")
     expect(runner.last_exchange).to_contain_text("Written by the simulator")
     (call,) = simulator.calls()
-    for words in ("sore left calf", "week 1 of 8", "1 done"):
+    for words in ("sore left calf", "week 1 of 8", "1 done", "Missed: "):
         assert words in call.messages[0].content
 
     runner.ask(ASK_FOR_TEMPO)

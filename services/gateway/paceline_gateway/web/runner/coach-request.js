@@ -62,7 +62,12 @@ function trainingPlan(followed, today) {
       days: week.workouts.map((workout) => ({
         dayOfWeek: dayName(weekdayOf(workout.date)),
         isCompleted: marks[workout.date] === "done",
-        workout: planned(workout),
+        // The API has no field for a missed run, and the coach would take it for one still to do.
+        workout: planned(
+          marks[workout.date] === "missed"
+            ? { ...workout, name: `Missed: ${workout.name}` }
+            : workout,
+        ),
       })),
     })),
   };
