@@ -38,6 +38,23 @@ def test_a_model_added_and_mapped_writes_the_next_plan(operator, runner, simulat
     expect(operator.field("Catalog")).not_to_contain_text("TERRA")
 
 
+def test_deleting_an_edit_restores_a_built_in_model_and_changes_nothing_else(operator):
+    operator.admin("PUT", "/config/models", {"SIMPLE": "GEMINI_FLASH"})
+    operator.admin("PUT", "/config/budgets", {"serviceDailyUsd": 25})
+    before = operator.admin("GET", "/config")
+    operator.go_to("Models")
+    operator.button("Edit GEMINI_FLASH").click()
+    operator.field("Provider's id").fill("vendor/typo")
+    operator.confirm("Save")
+    expect(operator.field("Catalog")).to_contain_text("vendor/typo")
+
+    operator.button("Delete GEMINI_FLASH").click()
+    operator.confirm("Delete")
+
+    expect(operator.field("Catalog")).not_to_contain_text("vendor/typo")
+    assert operator.admin("GET", "/config") == before
+
+
 def test_limits_and_budgets_are_read_as_they_are_typed(operator):
     operator.go_to("Limits")
     operator.field("Requests per user").fill("2,000")

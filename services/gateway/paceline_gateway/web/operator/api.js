@@ -1,6 +1,6 @@
 // The admin routes that the operator's page calls.
 
-import { sendJson } from "../shared/http.js";
+import { isInvalid, sendJson } from "../shared/http.js";
 import { Slot } from "../shared/slot.js";
 
 /** Kept for this tab alone: it can change what every request costs. */
@@ -20,8 +20,22 @@ export const setMapping = (mapping) => call("PUT", ["config", "models"], { body:
 /** @param {string} key @param {Model} model */
 export const setModel = (key, model) => call("PUT", ["models", key], { body: model });
 
-/** @param {string} key */
-export const deleteModel = (key) => call("DELETE", ["models", key]);
+/**
+ * Only the server knows which models are built in. It refuses to delete one, and the way to undo
+ * an edit of it is to import the settings without that edit.
+ * @param {string} key
+ */
+export async function deleteOrRestoreModel(key) {
+  try {
+    await call("DELETE", ["models", key]);
+  } catch (error) {
+    if (!isInvalid(error)) throw error;
+    const settings = await readOverrides();
+    const { [key]: edit, ...customModels } = settings.customModels;
+    if (!edit) throw error;
+    await call("PUT", ["settings"], { body: { ...settings, customModels } });
+  }
+}
 
 /** @param {"rate-limits" | "budgets"} setting @param {Figures} changes */
 export const setFigures = (setting, changes) => call("PUT", ["config", setting], { body: changes });

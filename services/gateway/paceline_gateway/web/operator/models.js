@@ -3,7 +3,7 @@
 import { confirmFirst, showDialog } from "../shared/dialog.js";
 import { h } from "../shared/dom.js";
 import { button, chips, field, input, Mistyped, select, submitButton } from "../shared/forms.js";
-import { deleteModel, readConfig, readOverrides, setMapping, setModel } from "./api.js";
+import { deleteOrRestoreModel, readConfig, readOverrides, setMapping, setModel } from "./api.js";
 import { attempt, cardHeading, heading, savingForm, table, toast } from "./parts.js";
 
 /** @type {Record<string, string>} */
@@ -25,10 +25,10 @@ export async function modelsSection(_query, reload) {
   /** @param {string} key */
   const remove = (key) =>
     confirmFirst(
-      `Delete ${key}?`,
-      "A request type that still uses it moves to a built-in model.",
+      `Delete your entry for ${key}?`,
+      "A built-in model goes back to how it was before your edits. Any other leaves the catalog, and a request type that still uses it moves to a built-in model.",
       "Delete",
-      () => attempt(() => deleteModel(key), `${key} is deleted.`, reload),
+      () => attempt(() => deleteOrRestoreModel(key), `Your entry for ${key} is deleted.`, reload),
     );
   /** @param {Model & {key: string}} model */
   const controls = (model) => [
