@@ -1,5 +1,7 @@
 """The operator's page, judged by what the server then does."""
 
+import time
+
 from playwright.sync_api import expect
 
 from paceline_simulator.control import Fault
@@ -146,7 +148,9 @@ def test_usage_shows_the_servers_totals_and_every_section_fits_a_phone(operator,
 
     calls = page.get_by_role("region", name="Calls").locator(".total")
     # Usage is recorded a moment after its call, so both figures may still be rising.
+    deadline = time.monotonic() + 20
     while True:
+        assert time.monotonic() < deadline, "The page never showed the server's count of calls."
         operator.button("Refresh").click()
         expect(page.locator("main[aria-busy]")).to_have_count(0)
         if 0 < operator.admin("GET", "/usage")["total"]["calls"] == int(calls.inner_text()):
