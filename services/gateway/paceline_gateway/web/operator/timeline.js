@@ -41,7 +41,7 @@ export function timeline({ createdAt, blocks, calls }) {
         h(
           "div",
           {},
-          h("b", {}, `Weeks ${weekRange(weeks)}`),
+          h("b", {}, `${new Set(weeks).size === 1 ? "Week" : "Weeks"} ${weekRange(weeks)}`),
           h("span", { class: "muted small" }, about),
         ),
         h("div", { class: "lane" }, own.map(bar)),

@@ -42,6 +42,13 @@ export function shortDate(day, more = {}) {
   return new Date(day).toLocaleDateString("en-GB", { ...options, ...more });
 }
 
+/** As in `4 – 10 Jan`. @param {Day} first @param {Day} last */
+export function dateRange(first, last) {
+  if (first === last) return shortDate(last);
+  const sameMonth = first.slice(0, 7) === last.slice(0, 7);
+  return `${sameMonth ? Number(first.slice(8)) : shortDate(first)} – ${shortDate(last)}`;
+}
+
 /** @param {Day} day */
 export function longDate(day) {
   return `${weekdayName(weekdayOf(day))} ${shortDate(day, { month: "long", year: "numeric" })}`;

@@ -3,9 +3,12 @@
 import { fill, h } from "../shared/dom.js";
 import { icon } from "../shared/icons.js";
 import { titled } from "../shared/words.js";
-import { addDays, longDate, shortDate, today, weekdayName, weekdayOf } from "./days.js";
+import { addDays, dateRange, longDate, today, weekdayName, weekdayOf } from "./days.js";
 import { kmOf, startOf } from "./plan.js";
 import { distance, duration, targetPace } from "./units.js";
+
+// A shorter step is worded in metres, which need no converting.
+const IN_METRES_BELOW = { km: 1000, mi: 400 };
 
 /** @typedef {(day: Day, mark: Mark | undefined) => boolean} OnMark Says whether it was saved. */
 
@@ -88,11 +91,7 @@ export function weekView(followed, week, units, onMark) {
         "span",
         { class: "week-name" },
         h("b", {}, `Week ${week.weekNumber}`),
-        h(
-          "span",
-          { class: "muted small" },
-          `${shortDate(first)} – ${shortDate(days.at(-1) ?? first)}`,
-        ),
+        h("span", { class: "muted small" }, dateRange(first, days.at(-1) ?? first)),
       ),
       h(
         "span",
@@ -149,7 +148,8 @@ function workoutView(workout, plan, units) {
 function stepView(step, before, plan, units) {
   const times = step.repetitions ?? (step.type === "recovery" ? before?.repetitions : 1) ?? 1;
   // The words keep the units that the plan was written in.
-  const converted = units !== plan.units && !step.byTime && step.distance;
+  const metres = step.byTime ? 0 : (step.distance ?? 0);
+  const converted = units !== plan.units && metres >= IN_METRES_BELOW[plan.units] && metres;
   const figures = [
     converted && distance(converted / 1000, units),
     targetPace(step.targetPace, units),
