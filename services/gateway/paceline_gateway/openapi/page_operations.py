@@ -26,10 +26,8 @@ def _files(folder: str) -> Operation:
 
 
 def _with_slash(operation_id: str, path: str) -> Operation:
-    moved = Answer(f"To `{path}`, which gives the page.")
-    return Operation(
-        operation_id, "GET", f"{path}/", f"Be sent on to {path}", _PAGE, errors={308: moved}
-    )
+    how = f"Redirects to `{path}` with a 308. The answer shown is the one found there."
+    return Operation(operation_id, "GET", f"{path}/", f"Go on to {path}", _PAGE, description=how)
 
 
 PAGES = [
