@@ -119,6 +119,17 @@ def test_the_coach_knows_the_plan_and_its_answer_goes_on_after_a_reload(runner, 
     assert len(simulator.calls()[-1].messages) == len(call.messages) + 2
 
 
+def test_talking_to_the_coach_leaves_the_plan_where_it_is(runner):
+    runner.make_plan()
+
+    runner.button(ASK_FOR_TEMPO).click()
+    expect(runner.last_exchange).to_have_attribute("data-state", "whole")
+    runner.page.keyboard.type("Thanks")
+
+    expect(runner.field("Your question")).to_have_value("Thanks")
+    assert runner.page.evaluate("scrollY") == 0
+
+
 def test_a_cut_answer_does_not_pass_for_whole(runner, simulator):
     runner.make_plan(4)
     simulator.script(Fault("cut"))
