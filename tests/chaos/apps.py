@@ -11,7 +11,7 @@ from uuid import uuid4
 import aiohttp
 
 from paceline_simulator.control import Fault
-from tests.chaos.judge import mark
+from tests.chaos.judge import RATE_LIMITED, mark
 from tests.support.api import JOBS, plan_request
 from tests.support.app_bodies import coach_body
 from tests.support.events import events_in, kinds_of
@@ -20,9 +20,10 @@ from tests.support.rig import Rig
 STUCK_AFTER_SECONDS = 90
 PLAN_WEEKS = (4, 8, 10, 12, 16, 24)
 SHARE_WITH_PROVIDER_FAULTS = 0.12
+DOOMED_ONE_IN = 25
 PROVIDER_FAULTS = (
-    {"kind": "http_error", "status": 429, "retry_after": 1},
-    {"kind": "http_error", "status": 503},
+    RATE_LIMITED,
+    {"kind": "error_first"},
     {"kind": "html_error"},
     {"kind": "dropped", "after_weeks": 2},
     {"kind": "hang", "after_weeks": 1},
@@ -49,13 +50,16 @@ class Apps:
         self.plans_begun += 1
         chance, name = random.Random(f"{self.seed}:{number}"), mark("plan", number)
         weeks = 4 if probe else chance.choice(PLAN_WEEKS)
-        if not probe and chance.random() < SHARE_WITH_PROVIDER_FAULTS:
+        doomed = not probe and number % DOOMED_ONE_IN == 1
+        if doomed:
+            await self.rig.sim.script(Fault("html_error", week=1, contains=name, times=None))
+        elif not probe and chance.random() < SHARE_WITH_PROVIDER_FAULTS:
             # Each fault strikes once, so that the ladder always has a rung left.
             faults = chance.sample(PROVIDER_FAULTS, chance.randint(1, 3))
             await self.rig.sim.script(*(Fault(**each, contains=name) for each in faults))
-        return name, asyncio.create_task(self._see_through(name, weeks, chance))
+        return name, asyncio.create_task(self._see_through(name, weeks, chance, doomed))
 
-    async def _see_through(self, user, weeks, chance):
+    async def _see_through(self, user, weeks, chance, doomed):
         key, body = str(uuid4()), plan_request(weeks, injury=user)
         try:
             async with asyncio.timeout(STUCK_AFTER_SECONDS):
@@ -63,7 +67,8 @@ class Apps:
                     user, "POST", JOBS, json=body, headers={"Idempotency-Key": key}
                 )
                 assert accepted.status == 202, accepted.text
-                self.outcomes[await self._wait_for(user, key, weeks)] += 1
+                outcome = await self._wait_for(user, key, weeks)
+                self.outcomes["given up" if doomed and outcome == "failed" else outcome] += 1
         except TimeoutError:
             self.outcomes["stuck"] += 1
         # The others are read again at the end, after all the replays.

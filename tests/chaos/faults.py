@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from random import Random
 
+import psutil
+
 from paceline_stack import SERVICES, Stack
 from paceline_stack.process import until_ready
 from tests.chaos.judge import Strike
@@ -25,14 +27,17 @@ def deck(lease: float) -> list[Callable[[Stack, Random], Strike]]:
     ]
 
 
+def _ports_of(replica):
+    """It is frozen first, so that they are those at the very moment of the fault."""
+    replica.freeze()
+    return frozenset(each.laddr.port for each in psutil.Process(replica.pid).net_connections())
+
+
 def _kill(name, stack, chance):
     replica = chance.choice(stack.replicas(name))
-    strike = Strike(
-        f"SIGKILL {name}",
-        time.time(),
-        crashed_generator=name == GENERATOR,
-        may_cut_chats=name == "coach-stream",
-    )
+    strike = Strike(f"SIGKILL {name}", time.time(), may_cut_chats=name == "coach-stream")
+    if name == GENERATOR:
+        strike.victim_ports = _ports_of(replica)
     replica.kill()
     strike.ended = time.time()
     replica.launch()
@@ -54,8 +59,8 @@ def _deploy(stack, _chance):
 
 def _freeze(lease, stack, chance):
     replica = chance.choice(stack.replicas(GENERATOR))
-    strike = Strike("generator frozen", time.time(), crashed_generator=True, unaware_for=lease / 3)
-    replica.freeze()
+    strike = Strike("generator frozen", time.time(), unaware_for=lease / 3)
+    strike.victim_ports = _ports_of(replica)
     time.sleep(lease * chance.uniform(1.3, 2))
     replica.resume()
     strike.ended = time.time()

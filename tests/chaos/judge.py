@@ -12,6 +12,9 @@ from paceline_simulator.bill import BilledCall, CallState
 SAVED_AFTER_SECONDS = 1.0
 MAX_CALLS_A_BLOCK = 4
 WEEKS_A_BLOCK = 4
+RETRY_AFTER_SECONDS = 1
+# The only fault of its kind in a run, since the bill shows a fault's kind and no more.
+RATE_LIMITED = {"kind": "http_error", "status": 429, "retry_after": RETRY_AFTER_SECONDS}
 _MARK = re.compile(r"mark-[a-z]+-\d+")
 
 
@@ -28,8 +31,8 @@ class Strike:
     began: float
     # When the fault was over: at once for a kill, and for a server when it was back.
     ended: float = 0
-    # A generator lost its calls. It may have held weeks that it had not yet saved.
-    crashed_generator: bool = False
+    # If a generator was killed or frozen, the ports from which it was calling the provider.
+    victim_ports: frozenset[int] | None = None
     # A generator that wakes learns what it has lost at its next renewal.
     unaware_for: float = 0
     may_cut_chats: bool = False
@@ -57,6 +60,7 @@ class Verdict:
     # Sent in the moment before a kill, or to a generator that was frozen.
     unsaved_weeks_bought_again: int = 0
     calls_with_no_cause: int = 0
+    calls_too_soon: int = 0
     blocks_over_the_ladder: int = 0
     chats_bought_twice: int = 0
     waste: dict[str, Waste] = field(default_factory=lambda: defaultdict(Waste))
@@ -86,8 +90,15 @@ def judge(calls: list[BilledCall], strikes: list[Strike]) -> Verdict:
     return verdict
 
 
+def miscounted(calls: list[BilledCall], usage) -> int:
+    """Stored usage events that repeat a call on the bill, or give it a higher cost."""
+    unclaimed, wrong = {call.id: call.cost_usd for call in calls}, 0
+    for call_id, cost in usage:
+        wrong += (cost or 0) > unclaimed.pop(call_id, -1)
+    return wrong
+
+
 def _judge_block(tries, strikes, verdict):
-    crashes = {place: each for place, each in enumerate(strikes) if each.crashed_generator}
     # The first call to get an answer asked for the whole block, as a run with no fault would have.
     if first := next((call for call in tries if call.whole_tokens), None):
         verdict.minimum_prompt += first.prompt_tokens
@@ -96,7 +107,7 @@ def _judge_block(tries, strikes, verdict):
     for position, call in enumerate(tries):
         asked_again = {week for later in tries[position + 1 :] for week in later.weeks}
         for week, sent_at in zip(call.weeks_sent, call.weeks_sent_at, strict=True):
-            if week in asked_again and any(_touches(each, sent_at) for each in crashes.values()):
+            if week in asked_again and any(_caught(each, call, sent_at) for each in strikes):
                 verdict.unsaved_weeks_bought_again += 1
             elif week in asked_again:
                 verdict.saved_weeks_bought_again += 1
@@ -104,15 +115,21 @@ def _judge_block(tries, strikes, verdict):
     rungs = 1
     for call, again in pairwise(tries):
         ended = call.ended_at or again.started_at
+        crashes = [
+            place
+            for place, strike in enumerate(strikes)
+            if _caught(strike, call, ended) and again.started_at > strike.began
+        ]
         # A provider's failure may go unrecorded in a crash, and so be no rung.
-        met = [place for place, each in crashes.items() if _touches(each, ended)]
-        if met:
-            cause = strikes[met[0]].kind
+        if crashes:
+            cause = strikes[crashes[0]].kind
             if not call.fault:
-                latest = verdict.taken_over_at.get(met[0], 0)
-                verdict.taken_over_at[met[0]] = max(latest, again.started_at)
+                latest = verdict.taken_over_at.get(crashes[0], 0)
+                verdict.taken_over_at[crashes[0]] = max(latest, again.started_at)
         elif call.fault:
             cause, rungs = "provider", rungs + 1
+            too_soon = again.started_at < ended + RETRY_AFTER_SECONDS
+            verdict.calls_too_soon += call.fault == RATE_LIMITED["kind"] and too_soon
         else:
             cause = "no cause"
             verdict.calls_with_no_cause += 1
@@ -120,9 +137,11 @@ def _judge_block(tries, strikes, verdict):
     verdict.blocks_over_the_ladder += rungs > MAX_CALLS_A_BLOCK
 
 
-def _touches(strike, moment):
+def _caught(strike, call, moment):
+    """Whether, at that moment, the call's own generator was about to die or could not hear."""
+    theirs = call.client_port in (strike.victim_ports or ()) and call.started_at <= strike.ended
     over = strike.ended + strike.unaware_for
-    return strike.began - SAVED_AFTER_SECONDS <= moment <= over + SAVED_AFTER_SECONDS
+    return theirs and strike.began - SAVED_AFTER_SECONDS <= moment <= over + SAVED_AFTER_SECONDS
 
 
 def _count_waste(waste, call, again):

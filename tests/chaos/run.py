@@ -10,7 +10,7 @@ from paceline_stack import SERVICES
 from paceline_stack.process import until_ready
 from tests.chaos.apps import Apps
 from tests.chaos.faults import deck
-from tests.chaos.judge import Strike, Verdict, judge, mark_of
+from tests.chaos.judge import Strike, Verdict, judge, mark_of, miscounted
 from tests.chaos.noise import make_noise
 from tests.support.rig import Rig
 
@@ -19,6 +19,7 @@ TWO_OF_EACH = dict.fromkeys(SERVICES, 2)
 TOKENS_PER_SECOND = 120
 # Beyond the lease: a sweep, a pull that has to run out, and a busy machine.
 A_FEW_SECONDS = 6
+_NAMED_CALLS = "SELECT provider_call_id, cost_usd FROM usage WHERE provider_call_id IS NOT NULL"
 
 
 def stack_options(lease):
@@ -41,13 +42,14 @@ class Result:
     strikes: list[Strike]
     noise: Counter
     verdict: Verdict
+    miscounted: int
     billed_usd: float
     reported_usd: float
 
     def recovery_seconds(self, place):
         """From the fault's end, or a freeze's start, until new and interrupted work goes on."""
         strike = self.strikes[place]
-        since = strike.began if strike.crashed_generator else strike.ended
+        since = strike.ended if strike.victim_ports is None else strike.began
         taken_over = self.verdict.taken_over_at.get(place, since)
         return max(strike.working_again - strike.ended, taken_over - since)
 
@@ -59,10 +61,11 @@ class Result:
         return {
             "Jobs lost": outcomes["lost"],
             "Jobs stuck": outcomes["stuck"],
-            "Jobs failed": outcomes["failed"],
+            "Jobs failed that the provider would have served": outcomes["failed"],
             "Results changed": outcomes["changed"],
             "Saved weeks bought again": verdict.saved_weeks_bought_again,
             "Calls repeated with no cause": verdict.calls_with_no_cause,
+            "Calls before their Retry-After": verdict.calls_too_soon,
             "Blocks with over 4 calls on the ladder": verdict.blocks_over_the_ladder,
             "Takeovers later than the lease and a few seconds": sum(
                 at - self.strikes[place].began > self.lease + A_FEW_SECONDS
@@ -73,7 +76,7 @@ class Result:
                 not any(began <= each.working_again and each.began <= ended for each in cutters)
                 for began, ended in self.apps.broken_chats
             ),
-            "Usage reported beyond the bill": int(self.reported_usd > self.billed_usd + 1e-6),
+            "Calls counted twice, or above their cost": self.miscounted,
         }
 
 
@@ -123,6 +126,7 @@ async def run_chaos(rig: Rig, *, seed, plans, at_once, lease, say=lambda _text: 
         strikes,
         noise,
         judge(calls, strikes),
+        miscounted(calls, await rig.sql(_NAMED_CALLS)),
         billed_usd=sum(call.cost_usd for call in calls),
         reported_usd=(await rig.admin("GET", "/usage"))["total"]["costUsd"],
     )

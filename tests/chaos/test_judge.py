@@ -2,13 +2,13 @@
 
 from paceline_llm import Message
 from paceline_simulator.bill import BilledCall, CallState
-from tests.chaos.judge import Strike, Waste, judge, mark
+from tests.chaos.judge import Strike, Waste, judge, mark, miscounted
 
-KILL = Strike("kill", began=103.5, ended=103.5, crashed_generator=True)
+KILL = Strike("kill", began=103.5, ended=103.5, victim_ports=frozenset({1}))
 WEEK_TOKENS = 100
 
 
-def call(weeks, started, seconds=None, fault=None):
+def call(weeks, started, seconds=None, fault=None, port=1):
     """It writes a week a second, and is closed if its time ends first."""
     lasted = len(weeks) if seconds is None else seconds
     sent = weeks[: int(lasted)]
@@ -22,6 +22,7 @@ def call(weeks, started, seconds=None, fault=None):
         whole_tokens=WEEK_TOKENS * len(weeks),
         state=CallState.FINISHED if seconds is None else CallState.CLOSED,
         fault=fault,
+        client_port=port,
         started_at=started,
         ended_at=started + lasted,
     )
@@ -54,3 +55,34 @@ def test_a_fifth_rung_is_found():
     calls = [call([1, 2, 3, 4], start, 0.5, fault="hang") for start in range(5)]
 
     assert [judge(calls[:count], []).blocks_over_the_ladder for count in (4, 5)] == [0, 1]
+
+
+def test_a_freeze_excuses_only_the_frozen_generators_call_and_only_once():
+    freeze = Strike("freeze", began=101, ended=120, victim_ports=frozenset({1}))
+    calls = [call([1, 2, 3, 4], 100), call([1, 2, 3, 4], 105, port=2), call([4], 110, port=2)]
+
+    verdict = judge(calls, [freeze])
+
+    assert (verdict.unsaved_weeks_bought_again, verdict.saved_weeks_bought_again) == (4, 1)
+    assert verdict.calls_with_no_cause == 1
+
+
+def test_a_twin_that_began_before_the_crash_is_not_excused_by_it():
+    calls = [call([1, 2, 3, 4], 103, 0.5), call([1, 2, 3, 4], 103.1, port=2)]
+
+    assert judge(calls, [KILL]).calls_with_no_cause == 1
+
+
+def test_a_call_before_its_retry_after_is_found():
+    refused = call([1, 2, 3, 4], 0, 0, fault="http_error")
+
+    verdicts = [judge([refused, call([1, 2, 3, 4], at)], []) for at in (0.9, 1.1)]
+
+    assert [each.calls_too_soon for each in verdicts] == [1, 0]
+
+
+def test_usage_is_held_against_the_bill_call_by_call():
+    bill = [BilledCall.model_construct(id=name, cost_usd=2) for name in "ab"]
+
+    assert miscounted(bill, [("a", 2), ("b", None)]) == 0
+    assert miscounted(bill, [("a", 2), ("a", 2)]) == miscounted(bill, [("b", 3)]) == 1

@@ -15,7 +15,8 @@ async def test_under_every_fault_no_job_is_lost_and_no_saved_week_is_bought_agai
         result = await run_chaos(rig, seed=1, plans=30, at_once=6, lease=LEASE)
 
     assert not any(result.broken_promises.values()), report(result)
-    assert result.apps.outcomes == {"complete": result.apps.plans_begun}
+    assert result.apps.outcomes.keys() == {"complete", "given up"}
+    assert result.apps.outcomes.total() == result.apps.plans_begun
     # Or the faults missed, and nothing was shown.
     assert {"SIGKILL block-generator", "provider"} <= result.verdict.waste.keys()
     assert min(result.noise["replayed"], result.noise["garbage"]) > 0

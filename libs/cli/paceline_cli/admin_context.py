@@ -41,6 +41,9 @@ def link_of(context: typer.Context) -> "AdminLink":
 
 
 def segment(text: str) -> str:
+    # These would be read as steps in the path.
+    if not text.strip(". "):
+        raise typer.BadParameter("An id or a key cannot be empty, or only dots.")
     return quote(text.strip(), safe="", errors="replace")
 
 

@@ -62,6 +62,7 @@ def print_bans(bans: Json) -> None:
 
 def print_erased(answer: Json) -> None:
     print_table(("Erased", "Count"), answer["erased"].items(), numbers_from=1)
+    say(answer["message"])
     if posthog_id := answer["posthog_id"]:
         say(f"PostHog keeps what it was sent. Delete the distinct_id {posthog_id} there.")
 

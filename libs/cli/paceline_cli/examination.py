@@ -163,7 +163,10 @@ async def _gateway(url: str) -> Finding:
 
 async def _provider_of_this_shell() -> list[Finding]:
     """For a deployment whose services have not been started yet."""
-    settings = load(ProviderSettings)
+    try:
+        settings = load(ProviderSettings)
+    except SystemExit as invalid:
+        return [finding("Provider", "fault", str(invalid))]
     if not settings.configured:
         return [finding("Provider", "doubt", "Not checked: no service that calls it answers.")]
     async with Provider(settings) as provider:

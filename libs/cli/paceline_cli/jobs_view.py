@@ -10,10 +10,11 @@ from paceline_contracts.admin_jobs import JobCall, JobHistory, Jobs
 
 def print_jobs(answer: object) -> None:
     print_table(
-        ("Job", "Created (UTC)", "Status", "Seconds", "Calls", "USD"),
+        ("Job", "User", "Created (UTC)", "Status", "Seconds", "Calls", "USD"),
         (
             (
                 job.id,
+                job.user,
                 f"{job.created_at:%m-%d %H:%M}",
                 job.status,
                 _seconds(job.created_at, job.ended_at),
@@ -23,7 +24,7 @@ def print_jobs(answer: object) -> None:
             for job in Jobs.model_validate(answer).jobs
         ),
         empty="There are no such jobs.",
-        numbers_from=3,
+        numbers_from=4,
     )
 
 
@@ -36,7 +37,7 @@ def print_history(answer: object) -> None:
         "User": job.user,
         "Generation": job.generation_id,
         "Trace": job.trace_id,
-        "Cost": f"{_figure(job.cost_usd, '.4f') or '0'} USD in {job.call_count} call(s)",
+        "Cost": f"{_figure(job.cost_usd, '.4f') or 'No known'} USD in {job.call_count} call(s)",
     }
     for name, fact in facts.items():
         print(f"{name:<11} {plain(str(fact or 'unknown'))}")

@@ -20,16 +20,16 @@ async def examine_provider(provider: Provider, models: Sequence[str]) -> list[Fi
     status, listing = await provider.get("/models")
     if status is None:
         return [*findings, finding("Provider", "fault", f"{settings.url} cannot be reached.")]
+    if status not in (200, *_REFUSED):
+        message = f"{settings.url}/models answers {status}. Check PACELINE_LLM_BASE_URL."
+        return [*findings, finding("Provider", "fault", message)]
     findings.append(finding("Provider", "ok", f"{settings.url} answers."))
     # OpenRouter lists its models to anyone.
     has_key_route = settings.dialect is Dialect.OPENROUTER
     findings.append(_of_key(*(await provider.get("/key") if has_key_route else (status, {}))))
     listed = {as_label(each.get("id")): each for each in as_objects(listing.get("data"))}
     if not listed:
-        message = (
-            f"Not checked: /models listed none (status {status}). Check PACELINE_LLM_BASE_URL."
-        )
-        return [*findings, finding("Models", "doubt", message)]
+        return [*findings, finding("Models", "doubt", "Not checked: the provider listed none.")]
     return [*findings, *_of_models([settings.model] if settings.model else models, listed)]
 
 

@@ -15,6 +15,7 @@ from paceline_contracts.usage import CallMade
 from paceline_llm import Receipt
 from paceline_llm.usage import with_receipt
 from paceline_runtime.bus import Bus
+from paceline_runtime.logs import log
 from paceline_store.database import Database, persistently
 from paceline_store.metering import note_call
 from paceline_store.tables import weeks
@@ -38,7 +39,11 @@ class Saver:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._writes.__aexit__(None, None, None)
+        try:
+            await self._writes.__aexit__(None, None, None)
+        except asyncio.CancelledError:
+            log.error("stopped while Postgres was away: weeks that were paid for may be lost")
+            raise
 
     def note(self, receipt: Receipt) -> None:
         usage = with_receipt(self._call.usage, receipt)

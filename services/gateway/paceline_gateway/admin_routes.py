@@ -11,7 +11,7 @@ from pydantic import Field
 from paceline_contracts import admin
 from paceline_contracts.admin_jobs import LIST_JOBS, RETRY_JOB, SHOW_JOB, JobQuery, RetryJob
 from paceline_contracts.erasure import ERASE_ANSWERS, ERASE_JOBS, ERASE_USAGE, Erasure, UserErased
-from paceline_contracts.errors import Refused, refused
+from paceline_contracts.errors import Refused, Unavailable, refused
 from paceline_contracts.identity import NOBODY, address_of, hash_of_address, hash_of_named_user
 from paceline_contracts.models import Route
 from paceline_contracts.planner import JobKey
@@ -24,6 +24,8 @@ from paceline_gateway.context import GATEWAY, TRACE_ID
 ADMIN_PREFIX = "/api/admin"
 # A report may add up millions of rows.
 ANSWER_SECONDS = 25
+
+_NOTHING_FOUND = "No job, chat, call or block was found under this id. Check how it is spelled."
 
 Fields = dict[str, Any]
 
@@ -144,17 +146,20 @@ async def _erase_user(request: web.Request) -> web.Response:
     erasure = Erasure(user_hash=validated(await _party(request), admin.Party).hash)
     if erasure.user_hash == NOBODY:
         raise refused(400, "id: this hash stands for all who were erased before")
-    parts = [
-        await request.app[GATEWAY].bus.ask(endpoint, erasure, within=ANSWER_SECONDS)
-        for endpoint in (ERASE_JOBS, ERASE_ANSWERS, ERASE_USAGE)
-    ]
-    return json_answer(
-        UserErased(
-            message="The user is erased.",
-            erased={kind: count for part in parts for kind, count in part.counts.items()},
-            posthog_id=parts[-1].posthog_id,
-        )
-    )
+    erased: dict[str, int] = {}
+    posthog_id, away = None, None
+    # A service that is away must not keep the others from doing their part.
+    for endpoint in (ERASE_JOBS, ERASE_ANSWERS, ERASE_USAGE):
+        try:
+            part = await request.app[GATEWAY].bus.ask(endpoint, erasure, within=ANSWER_SECONDS)
+        except Unavailable as error:
+            away = error
+        else:
+            erased, posthog_id = erased | part.counts, part.posthog_id
+    if away:
+        raise away
+    message = "The user is erased." if any(erased.values()) else _NOTHING_FOUND
+    return json_answer(UserErased(message=message, erased=erased, posthog_id=posthog_id))
 
 
 _TABLE: list[tuple[str, str, Endpoint[Any, Any], Callable[[web.Request], Awaitable[Fields]]]] = [

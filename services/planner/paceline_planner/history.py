@@ -15,13 +15,14 @@ from paceline_contracts.admin_jobs import (
 )
 from paceline_contracts.errors import NO_SUCH_JOB, Refused, refused
 from paceline_contracts.identity import SHOWN_HASH_PREFIX
+from paceline_planner.jobs import OUTCOME, WORK_ID
 from paceline_store.database import Database
 from paceline_store.quota_tables import usage
 from paceline_store.tables import JobState, blocks, calls, jobs, weeks
 
 _COSTED_CALLS = calls.outerjoin(usage, usage.c.id == calls.c.id)
 _STATUS = func.coalesce(
-    jobs.c.outcome, case((jobs.c.state == JobState.ACTIVE, "running"), else_=jobs.c.state)
+    OUTCOME, case((jobs.c.state == JobState.ACTIVE, "running"), else_=jobs.c.state)
 )
 
 
@@ -53,7 +54,7 @@ def _summaries(user_hash: str | None) -> Select[*tuple[Any, ...]]:
 
 
 def _over_calls(total: ColumnElement[Any]) -> Any:
-    of_job = calls.c.generation_id == jobs.c.work_id
+    of_job = calls.c.generation_id == WORK_ID
     return select(total).select_from(_COSTED_CALLS).where(of_job).scalar_subquery()
 
 
@@ -65,7 +66,7 @@ _SUMMARIES = select(
     jobs.c.failure,
     jobs.c.created_at,
     jobs.c.ended_at,
-    jobs.c.work_id.label("generation_id"),
+    WORK_ID.label("generation_id"),
     jobs.c.trace_id,
     _over_calls(func.count()).label("call_count"),
     _over_calls(func.sum(usage.c.cost_usd)).label("cost_usd"),

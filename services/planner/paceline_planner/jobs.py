@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, case, delete, func, insert, literal, select, update
 
 from paceline_contracts import nudges
 from paceline_contracts.errors import NO_SUCH_JOB, Refused, refused
@@ -29,6 +29,16 @@ from paceline_store.tables import (
     generations,
     jobs,
     weeks,
+)
+
+# In a rolling upgrade, a planner of the version before leaves both columns unset.
+WORK_ID = func.coalesce(jobs.c.work_id, jobs.c.generation_id)
+OUTCOME = func.coalesce(
+    jobs.c.outcome,
+    case((jobs.c.state == JobState.FAILED, "failed")),
+    select(literal("complete"))
+    .where(generations.c.id == jobs.c.generation_id, generations.c.result.is_not(None))
+    .scalar_subquery(),
 )
 
 
@@ -110,6 +120,8 @@ async def delete_job(db: Database, key: JobKey) -> Nothing:
             .values(
                 state=JobState.DELETED,
                 generation_id=None,
+                work_id=WORK_ID,
+                outcome=OUTCOME,
                 ended_at=func.coalesce(jobs.c.ended_at, NOW),
                 # A synchronous job too leaves its history for as long as any other.
                 expires_at=jobs.c.created_at + rules.JOB_LIFETIME,

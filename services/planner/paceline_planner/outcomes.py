@@ -72,6 +72,7 @@ async def settle(tx: Transaction, generation_id: UUID) -> GenerationState | None
         select(
             generations.c.id,
             generations.c.user_hash,
+            generations.c.job_id,
             generations.c.state,
             func.bool_and(blocks.c.state == BlockState.FINISHED).label("all_finished"),
             func.min(blocks.c.failure).label("failure"),
@@ -144,7 +145,12 @@ async def _complete(tx: Transaction, generation: Record) -> GenerationState:
         result = await asyncio.to_thread(_result_of, stored.one(), list(saved))
     except Exception as error:
         # Trying again would fail the same way, and leave the job running for ever.
-        log.error("a plan could not be assembled", generation_id=generation.id, error=error)
+        log.error(
+            "a plan could not be assembled",
+            generation_id=generation.id,
+            job_id=generation.job_id,
+            error=error,
+        )
         return await _fail(tx, generation, UNUSABLE_WEEKS)
     await stop_generation(tx, generation.id, GenerationState.COMPLETED, result=result.to_wire())
     for job_id in await _end_jobs(tx, generation.id, outcome="complete"):

@@ -6,6 +6,8 @@ import json
 from typer.testing import CliRunner
 
 from paceline_cli.main import app
+from paceline_llm import Provider, ProviderSettings
+from paceline_llm.examining import examine_provider
 from paceline_stack import SERVICES
 from paceline_stack.ports import LOOPBACK, free_port
 
@@ -60,6 +62,14 @@ async def test_servers_that_refuse_are_named_without_their_passwords(stack):
     assert [topic for topic, _ in faults] == ["Postgres", "NATS", "gateway", "Provider"]
     assert "refused the login" in faults[1][1]
     assert "hunter2" not in str(faults)
+
+
+async def test_a_wrong_path_to_the_provider_is_a_fault(stack):
+    settings = ProviderSettings(base_url=f"{stack.simulator_url}/wrong/v1")
+    async with Provider(settings) as provider:
+        (finding,) = await examine_provider(provider, [])
+
+    assert (finding.verdict, "answers 404" in finding.message) == ("fault", True)
 
 
 async def test_an_old_schema_a_lost_stream_and_absent_services_are_found(new_rig):

@@ -66,7 +66,7 @@ async def test_nothing_is_left_of_a_user_even_of_work_in_flight(new_rig):
 
     assert done.exit_code == 0
     counts = " ".join(done.output.split())
-    assert counts.endswith("jobs 2 plans 2 chats 2 cachedAnswers 1 calls 3 blocks 1")
+    assert "jobs 2 plans 2 chats 2 cachedAnswers 1 calls 3 blocks 1" in counts
     assert (await job.get()).status == 404
     async with rig.nats() as client:
         assert len({each.subject async for each in stored_messages(client, "COACH")}) == 1
@@ -90,3 +90,8 @@ async def test_nothing_is_left_of_a_user_even_of_work_in_flight(new_rig):
     assert len(await rig.usage_of(bystander)) == 3
     again = await rig.admin("DELETE", f"/users/{runner.id}")
     assert set(again["erased"].values()) == {0}
+    assert "Check how it is spelled" in again["message"]
+
+    rig.stack.replicas("coach-stream")[0].kill()
+    await rig.admin("DELETE", f"/users/{bystander.id}", expect=503)
+    assert ((await theirs.get()).status, await rig.usage_of(bystander)) == (404, [])
