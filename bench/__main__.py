@@ -1,0 +1,107 @@
+"""Measures Paceline beside its peers. A missed target is a result; only an invalid run fails."""
+
+import argparse
+import json
+import os
+import resource
+import sys
+import time
+from dataclasses import asdict
+from pathlib import Path
+
+import aiohttp
+import uvloop
+
+from bench import machine
+from bench.chart import chart
+from bench.load import Effort
+from bench.measures import chat_latency, chat_rate, plan_rate
+from bench.peers.environment import ROOT
+from bench.report import markdown, with_figures
+from bench.results import BenchError, Outcome
+from paceline_stack import StackError
+
+MEASURES = {
+    "plan-rate": plan_rate.measure,
+    "chat-latency": chat_latency.measure,
+    "chat-rate": chat_rate.measure,
+}
+PAGE = ROOT / "docs" / "benchmarks.md"
+_OPEN_FILES = 8192
+
+
+def main() -> int:
+    options = _options()
+    _prepare_process()
+    outcomes: dict[str, Outcome] = {}
+    for name in options.only:
+        began = time.monotonic()
+        _say(f"Measuring {name}")
+        try:
+            outcomes[name] = uvloop.run(MEASURES[name](Effort(options.quick)))
+        except (BenchError, StackError, aiohttp.ClientError, TimeoutError) as error:
+            _say(f"  FAILED: {str(error) or type(error).__name__}")
+        else:
+            _say(f"  took {time.monotonic() - began:.0f} s")
+    complete = len(outcomes) == len(options.only)
+    if outcomes:
+        _publish(outcomes, options.out, quick=options.quick, docs=options.write_docs and complete)
+    return int(not complete)
+
+
+def _options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
+    parser.add_argument(
+        "--only", type=_names, default=list(MEASURES), metavar="NAME,…", help=", ".join(MEASURES)
+    )
+    parser.add_argument("--quick", action="store_true", help="one short round of each")
+    parser.add_argument(
+        "--out", type=Path, default=ROOT / ".tools" / "bench", help="a folder for the results"
+    )
+    parser.add_argument("--write-docs", action="store_true", help="update docs/benchmarks.md")
+    options = parser.parse_args()
+    if options.write_docs and (options.quick or options.only != list(MEASURES)):
+        parser.error("--write-docs takes a whole run, with neither --quick nor --only")
+    return options
+
+
+def _names(text: str) -> list[str]:
+    names = list(dict.fromkeys(name.strip() for name in text.split(",")))
+    if unknown := [name for name in names if name not in MEASURES]:
+        raise argparse.ArgumentTypeError(f"{unknown[0]!r} is not one of {', '.join(MEASURES)}")
+    return names
+
+
+def _prepare_process() -> None:
+    # The services would inherit these, and are to run on their defaults.
+    for name in [each for each in os.environ if each.startswith(("PACELINE_", "OPENROUTER_"))]:
+        del os.environ[name]
+    # The crowd's 800 streams come too close to the usual limit of 1,024.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    most = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))
+
+
+def _publish(outcomes: dict[str, Outcome], folder: Path, *, quick: bool, docs: bool) -> None:
+    setting = machine.describe()
+    figures = markdown(list(outcomes.values()), setting)
+    drawing = chart([row for outcome in outcomes.values() for row in outcome.rows])
+    measures = {name: asdict(outcome) for name, outcome in outcomes.items()}
+    raw = {"machine": setting, "quick": quick, "measures": measures}
+    print(figures)
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "results.md").write_text(figures + "\n")
+    (folder / "results.json").write_text(json.dumps(raw, indent=1) + "\n")
+    (folder / "results.svg").write_text(drawing)
+    _say(f"The table, the chart and the raw figures are in {folder}")
+    if docs:
+        PAGE.write_text(with_figures(PAGE.read_text(), figures))
+        PAGE.with_suffix(".svg").write_text(drawing)
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

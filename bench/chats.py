@@ -1,0 +1,96 @@
+"""One chat, asked of Paceline or of anything that speaks OpenAI's protocol."""
+
+import json
+import time
+from collections.abc import Sequence
+from itertools import cycle
+from typing import Any
+from uuid import uuid4
+
+import aiohttp
+
+from bench.lab import Lab
+from bench.results import BenchError, require
+from paceline_simulator.answers import PLAIN_TEXT
+
+MODEL = "x-ai/grok-4.1-fast"
+_SYSTEM = "You are a running coach. Answer in a few plain sentences."
+
+
+class ChatClient:
+    """`/api/chat`. Each call returns the seconds to the first text, having checked all of it."""
+
+    def __init__(self, lab: Lab, urls: Sequence[str] = (), expected: str = PLAIN_TEXT) -> None:
+        self._lab = lab
+        self._urls = cycle(urls or lab.stack.urls)
+        self._expected = expected
+
+    async def whole(self, http: aiohttp.ClientSession) -> float:
+        began = time.perf_counter()
+        async with await self._post(http, stream=False) as response:
+            body = await response.read()
+        seconds = time.perf_counter() - began
+        require(self._text_of(json.loads(body)) == self._expected, "A chat's answer is wrong.")
+        return seconds
+
+    async def streamed(self, http: aiohttp.ClientSession) -> float:
+        began, first, done = time.perf_counter(), 0.0, False
+        pieces: list[str] = []
+        async with await self._post(http, stream=True) as response:
+            async for line in response.content:
+                if line.startswith(b"data: [DONE]"):
+                    done = True
+                elif line.startswith(b"data:") and (piece := self._piece_of(json.loads(line[5:]))):
+                    first = first or time.perf_counter() - began
+                    pieces.append(piece)
+        require(done and "".join(pieces) == self._expected, "A streamed answer is cut or wrong.")
+        return first
+
+    async def _post(self, http: aiohttp.ClientSession, *, stream: bool) -> aiohttp.ClientResponse:
+        # No two prompts are alike, so that no side can answer from a cache.
+        prompt = f"How should I pace Sunday's long run? ({uuid4().hex})"
+        response = await self._send(http, next(self._urls), prompt, stream=stream)
+        if response.status != 200:
+            raise BenchError(f"A chat got {response.status}: {await response.text()}")
+        return response
+
+    async def _send(
+        self, http: aiohttp.ClientSession, url: str, prompt: str, *, stream: bool
+    ) -> aiohttp.ClientResponse:
+        body = {"prompt": prompt, "systemPrompt": _SYSTEM, "requestType": "MODERATE"}
+        response = await http.post(
+            f"{url}/api/chat", json=body | {"stream": stream}, headers=self._lab.headers()
+        )
+        counted = "X-RateLimit-User-Remaining" in response.headers
+        require(counted or response.status != 200, "A chat was not counted against a quota.")
+        return response
+
+    def _text_of(self, body: Any) -> object:
+        return body["response"]
+
+    def _piece_of(self, frame: Any) -> str:
+        return str(frame.get("content", ""))
+
+
+class CompletionClient(ChatClient):
+    """The same chat at `/v1/chat/completions`: of LiteLLM, or of the simulator itself."""
+
+    async def _send(
+        self, http: aiohttp.ClientSession, url: str, prompt: str, *, stream: bool
+    ) -> aiohttp.ClientResponse:
+        messages = [{"role": "system", "content": _SYSTEM}, {"role": "user", "content": prompt}]
+        return await http.post(
+            f"{url}/v1/chat/completions",
+            json={"model": MODEL, "messages": messages, "stream": stream},
+            headers={"Authorization": f"Bearer {master_key(self._lab)}"},
+        )
+
+    def _text_of(self, body: Any) -> object:
+        return body["choices"][0]["message"]["content"]
+
+    def _piece_of(self, frame: Any) -> str:
+        return "".join(choice["delta"].get("content") or "" for choice in frame["choices"])
+
+
+def master_key(lab: Lab) -> str:
+    return f"sk-{lab.stack.app_key}"

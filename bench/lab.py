@@ -1,0 +1,79 @@
+"""A throwaway Paceline with its defaults, and the simulator that every side calls."""
+
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from uuid import uuid4
+
+import asyncpg
+
+from bench.load import client
+from bench.resources import until_quiet
+from bench.results import require
+from paceline_simulator.control import BilledCall, CallState, SimulatorControl
+from paceline_stack import Stack, running_stack
+
+OURS = "Paceline"
+MODEL_TOKENS_PER_SECOND = 60
+
+
+@dataclass(frozen=True)
+class Lab:
+    stack: Stack
+    simulator: SimulatorControl
+
+    def headers(self, user: str | None = None) -> dict[str, str]:
+        """Of a user never seen before, who therefore has the premium model to come."""
+        return {"X-App-Key": self.stack.app_key, "X-User-ID": user or uuid4().hex}
+
+    async def begin(self, tokens_per_second: float = 0) -> None:
+        """Starts a turn on a quiet stack, with an empty bill."""
+        await until_quiet(self.stack.processes())
+        await self.simulator.reset()
+        await self.simulator.configure(tokens_per_second)
+
+    async def billed(self, expected: int) -> list[BilledCall]:
+        """The turn's calls. A cached answer or a hidden retry would show in their number."""
+        calls = (await self.simulator.bill()).calls
+        whole = sum(call.state is CallState.FINISHED for call in calls)
+        require(
+            whole == len(calls) == expected,
+            f"The simulator got {len(calls)} calls and finished {whole}, not {expected}.",
+        )
+        return calls
+
+    @asynccontextmanager
+    async def database(self) -> AsyncIterator["asyncpg.Connection[asyncpg.Record]"]:
+        connection = await asyncpg.connect(self.stack.database_url)
+        try:
+            yield connection
+        finally:
+            await connection.close()
+
+
+@asynccontextmanager
+async def open_lab(*, generators: int = 1, slots: int | None = None) -> AsyncIterator[Lab]:
+    env: Mapping[str, str] = {"PACELINE_BLOCK_SLOTS": str(slots)} if slots else {}
+    replicas = {"block-generator": generators}
+    with running_stack(simulate=True, tokens_per_second=0, replicas=replicas, env=env) as stack:
+        async with SimulatorControl(stack.simulator_url) as simulator:
+            lab = Lab(stack, simulator)
+            await _require_durable_commits(lab)
+            await _raise_address_quota(stack)
+            yield lab
+
+
+async def _require_durable_commits(lab: Lab) -> None:
+    async with lab.database() as db:
+        for setting in ("fsync", "synchronous_commit", "full_page_writes"):
+            require(await db.fetchval(f"SHOW {setting}") == "on", f"Postgres has {setting} off.")
+
+
+async def _raise_address_quota(stack: Stack) -> None:
+    async with client() as http:
+        await http.put(
+            f"{stack.url}/api/admin/config/rate-limits",
+            headers={"X-Admin-Key": stack.admin_key},
+            json={"ipLimit": 10**9},
+            raise_for_status=True,
+        )

@@ -1,0 +1,80 @@
+"""The one load generator, and the order in which the sides take their turns."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from dataclasses import dataclass
+from statistics import median
+from typing import TypeVar
+
+import aiohttp
+
+Figure = TypeVar("Figure")
+Job = Callable[[aiohttp.ClientSession], Awaitable[object]]
+Figures = dict[str, float]
+
+_PATIENCE = aiohttp.ClientTimeout(total=120)
+
+
+@dataclass(frozen=True)
+class Effort:
+    quick: bool
+
+    def pick(self, full: Figure, *, quick: Figure) -> Figure:
+        return quick if self.quick else full
+
+    @property
+    def rounds(self) -> int:
+        return self.pick(3, quick=1)
+
+
+def client() -> aiohttp.ClientSession:
+    # Past aiohttp's default of 100 connections, a request would wait in a hidden queue.
+    return aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(limit=0),
+        timeout=_PATIENCE,
+        cookie_jar=aiohttp.DummyCookieJar(),
+    )
+
+
+async def timed(work: Awaitable[object]) -> float:
+    began = time.perf_counter()
+    await work
+    return time.perf_counter() - began
+
+
+async def keep_busy(
+    job: Job, *, clients: int, seconds: float = float("inf"), jobs: float = float("inf")
+) -> tuple[int, float]:
+    """Each client starts a job when its last has ended. The jobs done, and the seconds taken.
+
+    The clock runs until the last job has ended. Counting within a fixed window instead would
+    favour or punish a side that finishes its work in waves.
+    """
+    started, began = 0, time.perf_counter()
+
+    async def one_client(http: aiohttp.ClientSession) -> None:
+        nonlocal started
+        while started < jobs and time.perf_counter() - began < seconds:
+            started += 1
+            await job(http)
+
+    async with client() as http:
+        await asyncio.gather(*(one_client(http) for _ in range(clients)))
+        return started, time.perf_counter() - began
+
+
+async def interleaved(
+    sides: Mapping[str, Callable[[], Awaitable[Figure]]], rounds: int
+) -> dict[str, list[Figure]]:
+    """Every other round runs backwards, so that a machine that drifts favours no side."""
+    figures: dict[str, list[Figure]] = {name: [] for name in sides}
+    for number in range(rounds):
+        for name in list(sides)[:: -1 if number % 2 else 1]:
+            figures[name].append(await sides[name]())
+    return figures
+
+
+def medians(rounds: Iterable[Figures]) -> Figures:
+    each = list(rounds)
+    return {name: median(figures[name] for figures in each) for name in each[0]}

@@ -1,0 +1,1 @@
+"""One module for each measure, with a `measure(effort)` that starts all that it needs."""

@@ -1,0 +1,1 @@
+"""What Paceline is compared with, in a Python environment of its own."""

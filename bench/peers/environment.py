@@ -1,0 +1,35 @@
+"""The peers' pinned Python environment, installed on first use."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from bench.results import require
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+_HOME = ROOT / ".tools" / "peers"
+_PINS = HERE / "requirements.txt"
+_INSTALLED = _HOME / "installed.txt"
+
+
+def pinned_version(package: str) -> str:
+    pins = dict(line.split()[0].split("==") for line in _PINS.read_text().splitlines())
+    return pins[package]
+
+
+def peer_python() -> Path:
+    python = _HOME / "bin" / "python"
+    # The same interpreter as ours, so that no side has a faster one.
+    wanted = f"{sys.version}\n{_PINS.read_text()}"
+    if not _INSTALLED.exists() or _INSTALLED.read_text() != wanted:
+        print("Installing DBOS and LiteLLM into .tools/peers", file=sys.stderr)
+        _uv("venv", "--allow-existing", "--python", sys.executable, _HOME)
+        _uv("pip", "sync", "--compile-bytecode", "--python", python, _PINS)
+        _INSTALLED.write_text(wanted)
+    return python
+
+
+def _uv(*arguments: str | Path) -> None:
+    status = subprocess.call([ROOT / "infra" / "uv.sh", "--quiet", *arguments], cwd=ROOT)
+    require(status == 0, "The peers could not be installed.")

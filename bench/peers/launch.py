@@ -1,0 +1,148 @@
+"""Starting the peers beside a stack, with the stack's own care that none is left behind."""
+
+import json
+import os
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from bench.chats import MODEL, master_key
+from bench.lab import Lab
+from bench.peers.environment import HERE, ROOT, peer_python
+from bench.results import require
+from paceline_stack import SERVICES, Process
+from paceline_stack.ports import LOOPBACK, answers_ok, free_port
+from paceline_stack.process import Command, Supervisor, until_ready
+from paceline_stack.reaper import Reaper
+
+# Paceline's five processes can use several cores, so a peer gets as many as it can use of those.
+ONE_PER_CORE = min(os.cpu_count() or 1, len(SERVICES))
+
+_OUR_BLOCK_CODE = ("libs/training", "libs/contracts", "libs/llm", "services/planner")
+_LITELLM_SETTINGS = {
+    "LITELLM_MODE": "PRODUCTION",
+    "LITELLM_LOG": "ERROR",
+    "LITELLM_TELEMETRY_DISABLED": "True",
+    # Each of these would otherwise be fetched from the internet.
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
+    "LITELLM_LOCAL_AUTOROUTER_PRESETS": "True",
+    "LITELLM_LOCAL_BLOG_POSTS": "True",
+    "LITELLM_LOCAL_POLICY_TEMPLATES": "True",
+    "HF_HUB_OFFLINE": "1",
+    "DISABLE_ADMIN_UI": "True",
+}
+
+
+class Server(Process):
+    """A peer's process. It inherits no variable of ours: no key, no proxy, no exporter."""
+
+    def __init__(
+        self,
+        name: str,
+        argv: Sequence[str | Path],
+        env: Mapping[str, str],
+        health_path: str,
+        supervisor: Supervisor,
+    ) -> None:
+        self._port, self._health_path = free_port(), health_path
+        self.url = f"http://{LOOPBACK}:{self._port}"
+        command = Command(
+            [*argv, "--host", LOOPBACK, "--port", str(self._port)],
+            {"PATH": os.defpath, "HOME": str(supervisor.logs), **env},
+            supervisor.logs,
+        )
+        super().__init__(name, command, supervisor)
+
+    def is_ready(self) -> bool:
+        return answers_ok(self._port, self._health_path)
+
+
+@dataclass(frozen=True)
+class Peer:
+    name: str
+    processes: list[Server]
+
+    @property
+    def urls(self) -> list[str]:
+        return [process.url for process in self.processes]
+
+    @contextmanager
+    def awake(self) -> Iterator[None]:
+        """A peer is frozen between its turns, so that its polling costs Paceline nothing."""
+        for process in self.processes:
+            process.resume()
+        yield
+        for process in self.processes:
+            _require_loopback(process)
+            process.freeze()
+
+
+@asynccontextmanager
+async def running_dbos(lab: Lab, count: int) -> AsyncIterator[Peer]:
+    async with lab.database() as db:
+        await db.execute("CREATE DATABASE dbos")
+    env = {
+        "PYTHONPATH": os.pathsep.join(str(ROOT / folder) for folder in _OUR_BLOCK_CODE),
+        "DATABASE_URL": lab.stack.database_url.rpartition("/")[0] + "/dbos",
+        "PACELINE_LLM_BASE_URL": f"{lab.stack.simulator_url}/v1",
+        "PACELINE_LLM_DIALECT": "openrouter",
+        "PACELINE_LLM_API_KEY": "simulated",
+    }
+    argv: list[str | Path] = [peer_python(), "-P", HERE / "dbos_app.py"]
+    with _supervising(lab) as supervisor:
+        servers = [
+            Server(f"dbos-{number}", argv, env, "/health", supervisor) for number in range(count)
+        ]
+        # One at a time, as the first creates the schema.
+        for server in servers:
+            server.start()
+        yield Peer("DBOS", servers)
+
+
+@contextmanager
+def running_litellm(lab: Lab, count: int) -> Iterator[Peer]:
+    route = {
+        "model": f"openrouter/{MODEL}",
+        "api_base": f"{lab.stack.simulator_url}/v1",
+        "api_key": "simulated",
+    }
+    settings = {
+        "model_list": [{"model_name": MODEL, "litellm_params": route}],
+        "general_settings": {"master_key": master_key(lab), "disable_spend_logs": True},
+    }
+    python = peer_python()
+    with _supervising(lab) as supervisor:
+        config = supervisor.logs / "litellm.yaml"
+        config.write_text(json.dumps(settings))
+        argv: list[str | Path] = [python, python.with_name("litellm"), "--config", config]
+        argv += ["--num_workers", "1"]
+        servers = [
+            Server(f"litellm-{number}", argv, _LITELLM_SETTINGS, "/health/liveliness", supervisor)
+            for number in range(count)
+        ]
+        for server in servers:
+            server.launch()
+        until_ready(servers)
+        yield Peer("LiteLLM", servers)
+
+
+@contextmanager
+def _supervising(lab: Lab) -> Iterator[Supervisor]:
+    folder = lab.stack.folder / "peer"
+    folder.mkdir()
+    supervisor = Supervisor(folder, Reaper(erase=folder))
+    try:
+        yield supervisor
+    finally:
+        supervisor.kill_all()
+        supervisor.reaper.dismiss()
+
+
+def _require_loopback(process: Process) -> None:
+    for connection in psutil.Process(process.pid).net_connections():
+        hosts = {address.ip for address in (connection.laddr, connection.raddr) if address}
+        require(hosts <= {LOOPBACK}, f"{process.name} has a socket beyond loopback: {hosts}")

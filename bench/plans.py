@@ -1,0 +1,119 @@
+"""The plans that are asked for, what they must come out as, and a client that gets one."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from itertools import cycle
+from typing import Any
+from uuid import uuid4
+
+import aiohttp
+
+from bench.lab import Lab
+from bench.results import BenchError, require
+from paceline_contracts.plans import PlanRequest
+from paceline_planner.rules import goal_of
+from paceline_training.answer import write_answer
+from paceline_training.assemble import assemble_plan
+from paceline_training.brief import brief_for
+from paceline_training.coach import write_weeks
+from paceline_training.skeleton import build_skeleton
+
+JOBS = "/api/training-plan-jobs"
+WEEKS = 16
+BLOCKS = 4
+# Race, level, runs a week, km a week, easy pace. The first stands for all where one is needed.
+_RUNNERS = (
+    ("half_marathon", "intermediate", 4, 35, 5.75),
+    ("5k", "beginner", 3, 15, 7.0),
+    ("10k", "intermediate", 4, 30, 6.0),
+    ("marathon", "advanced", 5, 60, 5.0),
+)
+
+
+@dataclass(frozen=True)
+class Sample:
+    request: dict[str, Any]
+    # What the simulator answers for each block, and the plan that those answers make.
+    answers: list[str]
+    plan: dict[str, Any]
+
+
+@cache
+def samples(weeks: int = WEEKS) -> list[Sample]:
+    now = datetime.now(UTC)
+    monday = now.date() + timedelta(days=14 - now.weekday())
+    return [
+        _sample(
+            {
+                "raceType": race,
+                "fitnessLevel": level,
+                "language": "en",
+                "trainingDaysPerWeek": runs,
+                "currentWeeklyVolumeKm": km,
+                "avgPace": pace,
+                "startDate": str(monday),
+                "targetDate": str(monday + timedelta(weeks=weeks, days=-1)),
+            },
+            now,
+        )
+        for race, level, runs, km, pace in _RUNNERS
+    ]
+
+
+def _sample(request: dict[str, Any], now: datetime) -> Sample:
+    goal = goal_of(PlanRequest.model_validate(request), now)
+    skeleton = build_skeleton(goal)
+    blocks = [write_weeks(brief_for(goal, skeleton, numbers)) for numbers in skeleton.blocks()]
+    plan = assemble_plan(goal, skeleton, [week for block in blocks for week in block])
+    return Sample(
+        request,
+        [write_answer(block) for block in blocks],
+        plan.model_dump(mode="json", by_alias=True, exclude_none=True),
+    )
+
+
+class PlanClient:
+    """Speaks the job routes, to Paceline or to DBOS's front. Takes servers and samples in turn."""
+
+    def __init__(self, lab: Lab, urls: Sequence[str] = (), only: Sample | None = None) -> None:
+        self._lab = lab
+        self._urls = cycle(urls or lab.stack.urls)
+        self._samples = cycle([only] if only else samples())
+
+    async def get_plan(self, http: aiohttp.ClientSession) -> None:
+        await (await self.submit(http)).collect(http)
+
+    async def submit(self, http: aiohttp.ClientSession) -> "PlanJob":
+        url, sample, key = next(self._urls) + JOBS, next(self._samples), str(uuid4())
+        headers = self._lab.headers()
+        keyed = headers | {"Idempotency-Key": key}
+        async with http.post(url, json=sample.request, headers=keyed) as response:
+            text = await response.text()
+        require(response.status == 202, f"A job got {response.status}: {text}")
+        return PlanJob(f"{url}/{key}", headers, sample)
+
+
+@dataclass(frozen=True)
+class PlanJob:
+    url: str
+    headers: dict[str, str]
+    sample: Sample
+
+    async def collect(self, http: aiohttp.ClientSession) -> None:
+        while not await self.poll(http, wait=30):
+            pass
+
+    async def poll(self, http: aiohttp.ClientSession, *, wait: int = 0) -> bool:
+        """Whether the plan has come. Raises unless it is the right one, to the last field."""
+        async with http.get(self.url, headers=self.headers, params={"wait": wait}) as response:
+            body = await response.read()
+        job = json.loads(body) if response.status == 200 else {}
+        if job.get("status") == "running":
+            return False
+        if job.get("status") != "complete":
+            raise BenchError(f"A poll got {response.status}: {body[:300]!r}")
+        require(job["plan"] == self.sample.plan, "A plan differs from the one expected.")
+        return True

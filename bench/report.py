@@ -1,0 +1,56 @@
+"""The figures as Markdown."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from bench.results import Outcome, Row, require
+
+BEGIN = "<!-- figures: written by `make bench ARGS=--write-docs` -->"
+END = "<!-- end of figures -->"
+
+
+def figure(value: float) -> str:
+    """Three significant digits, or all of a whole number's, and never an exponent."""
+    decimals = max(0, 2 - math.floor(math.log10(value)))
+    return f"{value:,.{decimals}f}"
+
+
+def ratio_of(row: Row) -> str:
+    # Rounding must not make a miss look like its target.
+    return f"{row.ratio:.4f}" if abs(row.margin - 1) < 0.03 else figure(row.ratio)
+
+
+def target_of(row: Row) -> str:
+    sign = "≥" if row.target.bound == "at least" else "≤"
+    return f"{sign} {row.target.ratio:.3g}"
+
+
+def markdown(outcomes: Sequence[Outcome], machine: Mapping[str, str]) -> str:
+    table = [
+        "| Measure | Paceline | Baseline | Ratio | Target | Result |",
+        "|-|-|-|-|-|-|",
+        *(_line(row) for outcome in outcomes for row in outcome.rows),
+    ]
+    notes = [f"- {note}" for outcome in outcomes for note in outcome.notes]
+    setting = ["; ".join(f"{name}: {value}" for name, value in machine.items()) + "."]
+    return "\n\n".join("\n".join(part) for part in (table, notes, setting) if part)
+
+
+def with_figures(page: str, figures: str) -> str:
+    before, _, rest = page.partition(BEGIN)
+    _, end, after = rest.partition(END)
+    require(end, "The page has lost the markers around its figures.")
+    return f"{before}{BEGIN}\n\n{figures}\n\n{END}{after}"
+
+
+def _line(row: Row) -> str:
+    unit = row.unit if row.unit.startswith("/") else f" {row.unit}"
+    cells = (
+        row.measure,
+        f"{figure(row.ours)}{unit}",
+        f"{figure(row.baseline)}{unit} ({row.baseline_name})",
+        ratio_of(row),
+        target_of(row),
+        "met" if row.met else "**MISSED**",
+    )
+    return f"| {' | '.join(cells)} |"

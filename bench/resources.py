@@ -1,0 +1,55 @@
+"""The CPU time and memory of processes, with those of their children."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+import psutil
+
+from bench.load import Figures
+from bench.results import BenchError
+from paceline_stack import Process
+
+_QUIET_SECONDS = 0.3
+_QUIET_SHARE_OF_A_CORE = 0.2
+_SETTLE_SECONDS = 60
+
+
+def cpu_seconds(processes: Sequence[Process]) -> Figures:
+    """By name, with a service's replicas added up."""
+    seconds: Figures = {}
+    for process in processes:
+        name = process.name.rstrip("0123456789").removesuffix("-")
+        for member in _family(process):
+            with suppress(psutil.NoSuchProcess):
+                # The last two are those of children that have exited, such as Postgres's workers.
+                seconds[name] = seconds.get(name, 0) + sum(member.cpu_times()[:4])
+    return seconds
+
+
+def cpu_since(before: Figures, processes: Sequence[Process]) -> Figures:
+    return {name: now - before[name] for name, now in cpu_seconds(processes).items()}
+
+
+def pss_megabytes(process: Process) -> float:
+    return sum(member.memory_full_info().pss for member in _family(process)) / 1e6
+
+
+async def until_quiet(processes: Sequence[Process]) -> float:
+    """Waits out work that was put off, so that the next side does not pay for it. Its seconds."""
+    began = time.perf_counter()
+    while (waited := time.perf_counter() - began) < _SETTLE_SECONDS:
+        before = cpu_seconds(processes)
+        await asyncio.sleep(_QUIET_SECONDS)
+        used = cpu_since(before, processes).values()
+        if max(used) < _QUIET_SECONDS * _QUIET_SHARE_OF_A_CORE:
+            return waited
+    raise BenchError(f"The processes were still busy {_SETTLE_SECONDS} s after the load ended.")
+
+
+def _family(process: Process) -> list[psutil.Process]:
+    if not process.running:
+        return []
+    parent = psutil.Process(process.pid)
+    return [parent, *parent.children(recursive=True)]

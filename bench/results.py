@@ -1,0 +1,57 @@
+"""What a measure hands back."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+
+class BenchError(Exception):
+    """The run is not valid, so it has no figure."""
+
+
+def require(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise BenchError(otherwise)
+
+
+@dataclass(frozen=True)
+class Target:
+    """A bound on our figure divided by the baseline's."""
+
+    bound: Literal["at least", "at most"]
+    ratio: float
+
+
+@dataclass(frozen=True)
+class Row:
+    measure: str
+    unit: str
+    ours: float
+    baseline: float
+    baseline_name: str
+    target: Target
+
+    def __post_init__(self) -> None:
+        require(self.ours > 0 and self.baseline > 0, f"{self.measure}: too small to measure.")
+
+    @property
+    def ratio(self) -> float:
+        return self.ours / self.baseline
+
+    @property
+    def margin(self) -> float:
+        """How many times better than its target. Under 1 is a miss."""
+        if self.target.bound == "at least":
+            return self.ratio / self.target.ratio
+        return self.target.ratio / self.ratio
+
+    @property
+    def met(self) -> bool:
+        return self.margin >= 1
+
+
+@dataclass(frozen=True)
+class Outcome:
+    rows: list[Row]
+    # Figures that have no target, as sentences.
+    notes: list[str] = field(default_factory=list)
+    raw: dict[str, Any] = field(default_factory=dict)

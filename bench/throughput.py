@@ -1,0 +1,79 @@
+"""Jobs a second of Paceline and of a peer, taking turns under the same load."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from bench.lab import OURS, Lab
+from bench.load import Effort, Figures, Job, interleaved, keep_busy, medians
+from bench.peers.launch import Peer
+from bench.resources import cpu_seconds, cpu_since, until_quiet
+from bench.results import Outcome, Row, Target
+from paceline_stack import Process
+
+CLIENTS = 50
+_WARM_UP_SECONDS = 1.5
+_RATE = "per second"
+_PUT_OFF = "seconds busy afterwards"
+
+
+async def compare_rates(
+    lab: Lab,
+    effort: Effort,
+    *,
+    ours: Job,
+    theirs: Job,
+    peer: Peer,
+    calls_each: int,
+    measure: str,
+    noun: str,
+    target: Target,
+) -> Outcome:
+    async def our_turn(seconds: float) -> Figures:
+        return await _turn(lab, ours, [], calls_each, seconds)
+
+    async def their_turn(seconds: float) -> Figures:
+        with peer.awake():
+            return await _turn(lab, theirs, peer.processes, calls_each, seconds)
+
+    turns = {OURS: our_turn, peer.name: their_turn}
+    for turn in turns.values():
+        await turn(_WARM_UP_SECONDS)
+    seconds = effort.pick(5, quick=3)
+    rounds = await interleaved(
+        {name: partial(turn, seconds) for name, turn in turns.items()}, effort.rounds
+    )
+    middle = {name: medians(figures) for name, figures in rounds.items()}
+    baseline = f"{peer.name}, {len(peer.processes)} processes"
+    return Outcome(
+        [Row(measure, "/s", middle[OURS][_RATE], middle[peer.name][_RATE], baseline, target)],
+        [_cpu_note(name, noun, figures) for name, figures in middle.items()],
+        dict(rounds),
+    )
+
+
+async def _turn(
+    lab: Lab, job: Job, peers: Sequence[Process], calls_each: int, seconds: float
+) -> Figures:
+    """The rate, and each process's milliseconds of CPU for one job."""
+    processes = [*lab.stack.processes(), *peers]
+    await lab.begin()
+    before = cpu_seconds(processes)
+    done, took = await keep_busy(job, clients=CLIENTS, seconds=seconds)
+    put_off = await until_quiet(processes)
+    cpu = {name: 1000 * used / done for name, used in cpu_since(before, processes).items()}
+    await lab.billed(done * calls_each)
+    return {_RATE: done / took, _PUT_OFF: put_off, **cpu}
+
+
+def _cpu_note(side: str, noun: str, figures: Figures) -> str:
+    cpu = {name: ms for name, ms in figures.items() if name not in (_RATE, _PUT_OFF)}
+    total = sum(cpu.values())
+    parts = ", ".join(
+        f"{name} {ms:.2f}"
+        for name, ms in sorted(cpu.items(), key=lambda part: -part[1])
+        if ms >= total / 50
+    )
+    return (
+        f"CPU for one {noun} through {side}: {total:.1f} ms ({parts}). "
+        f"Work went on for {figures[_PUT_OFF]:.1f} s after the last answer."
+    )
