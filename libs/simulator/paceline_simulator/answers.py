@@ -39,18 +39,22 @@ class Answer:
         return (ends[weeks] + ends[weeks + 1]) // 2 if weeks + 1 < len(ends) else ends[-1]
 
 
+def plain_text(repeats: int) -> str:
+    return " ".join([PLAIN_TEXT] * repeats)
+
+
 def find_brief(chat: Chat) -> Brief | None:
     briefs = (read_brief(each.content) for each in reversed(chat.messages) if each.role == "user")
     return next(filter(None, briefs), None)
 
 
-def write(chat: Chat, brief: Brief | None, fault: Fault | None) -> Answer:
+def write(chat: Chat, brief: Brief | None, fault: Fault | None, *, repeats: int = 1) -> Answer:
     kind = fault.kind if fault else None
     if kind is FaultKind.NOT_JSON:
         return Answer(_NOT_JSON)
     before, after = _WRAPPERS.get(kind, ("", ""))
     if brief is None:
-        return Answer(before + (coaching_text(chat) or PLAIN_TEXT) + after)
+        return Answer(before + (coaching_text(chat) or plain_text(repeats)) + after)
 
     good = write_weeks(brief)
     drafts = _spoiled(good, fault) if fault else good

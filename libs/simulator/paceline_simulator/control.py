@@ -39,6 +39,8 @@ class SimulatorControl:
         tokens_per_second: float | None = None,
         bill_closed_streams_to_end: bool | None = None,
         *,
+        most_frames_per_second: float | None = None,
+        plain_text_repeats: int | None = None,
         listed_models: list[str] | None = None,
         key_is_valid: bool | None = None,
     ) -> None:
@@ -46,6 +48,8 @@ class SimulatorControl:
         changes = {
             "tokens_per_second": tokens_per_second,
             "bill_closed_streams_to_end": bill_closed_streams_to_end,
+            "most_frames_per_second": most_frames_per_second,
+            "plain_text_repeats": plain_text_repeats,
             "listed_models": listed_models,
             "key_is_valid": key_is_valid,
         }

@@ -15,8 +15,6 @@ from paceline_simulator.reply import Reply
 from paceline_simulator.simulation import Simulation
 from paceline_simulator.tariff import CHARS_PER_TOKEN
 
-# A faster model gets longer frames, not more of them, so the cost of a stream stays level.
-MAX_FRAMES_PER_SECOND = 20
 _UNPACED_FRAME_CHARS = 16 * CHARS_PER_TOKEN
 _DRIP_SECONDS = 0.1
 # Long enough for a client to read each half of a character on its own.
@@ -69,11 +67,12 @@ class Playback:
         clock = asyncio.get_running_loop().time
         due = clock()
         while (start := self._entry.chars_written) < end:
-            speed = self._simulation.configuration.tokens_per_second
+            configuration = self._simulation.configuration
+            speed = configuration.tokens_per_second
             if not speed:
                 await self._emit(end, frame_chars=_UNPACED_FRAME_CHARS)
                 return
-            frame_chars = math.ceil(speed / MAX_FRAMES_PER_SECOND) * CHARS_PER_TOKEN
+            frame_chars = math.ceil(speed / configuration.most_frames_per_second) * CHARS_PER_TOKEN
             frame_seconds = min(frame_chars, end - start) / CHARS_PER_TOKEN / speed
             await asyncio.sleep(due + frame_seconds - clock())
             # All frames that are due share one write, so a busy machine keeps the pace.

@@ -99,7 +99,7 @@ async def _complete(request: web.Request) -> web.StreamResponse:
     if (response := refusal(chat, fault)) is not None:
         simulation.ledger.close(entry, CallState.FAILED)
         return response
-    answer = write(chat, brief, fault)
+    answer = write(chat, brief, fault, repeats=simulation.configuration.plain_text_repeats)
     entry.week_ends, entry.whole_chars = answer.week_ends, len(answer.text)
     return await Playback(simulation, entry, plan_reply(chat, answer, fault)).play(request)
 

@@ -16,6 +16,10 @@ class Configuration(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     tokens_per_second: float = Field(default=0, ge=0, allow_inf_nan=False)
+    # A faster model gets longer frames, not more of them, so the cost of a stream stays level.
+    most_frames_per_second: float = Field(default=20, gt=0, allow_inf_nan=False)
+    # How many times over the fixed text is said, for a longer chat.
+    plain_text_repeats: int = Field(default=1, ge=1, le=1_000)
     bill_closed_streams_to_end: bool = False
     # These two change only what /v1/models and /v1/key say. Any call is still answered.
     listed_models: tuple[str, ...] = (ANY_MODEL,)

@@ -1,0 +1,17 @@
+"""The simulator's settings that the measure of a stream's CPU rests on."""
+
+from bench.load import client
+from paceline_simulator.answers import PLAIN_TEXT
+from paceline_simulator.control import SimulatorControl
+from paceline_simulator.server import serving
+from paceline_simulator.tariff import tokens_in
+
+
+async def test_a_longer_chat_can_come_one_token_to_a_frame():
+    chat = {"model": "any", "stream": True, "messages": [{"role": "user", "content": "Hello"}]}
+    async with serving() as url, SimulatorControl(url) as simulator, client() as http:
+        await simulator.configure(10_000, most_frames_per_second=10_000, plain_text_repeats=3)
+
+        stream = await (await http.post(f"{url}/v1/chat/completions", json=chat)).text()
+
+    assert stream.count('"delta":{"content"') >= tokens_in(3 * len(PLAIN_TEXT))
