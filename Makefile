@@ -7,7 +7,7 @@ WORKERS ?= 3
 # because a stack starts several interpreters at once, and each would do it again.
 SYNC := infra/uv.sh sync --quiet --frozen --inexact --compile-bytecode
 
-.PHONY: help demo run test test-browser test-live chaos lint smoke-compose
+.PHONY: help demo run test test-browser test-live chaos bench lint smoke-compose
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' Makefile
@@ -30,6 +30,9 @@ test-live: .venv/.dev ## Get a plan and a coach answer from the real provider th
 
 chaos: .venv/.dev ## Make 500 plans under a seeded mix of faults, and judge by the provider's bill
 	$(BIN)/python -m tests.chaos $(ARGS)
+
+bench: .venv/.dev ## Measure Paceline beside DBOS and LiteLLM
+	@$(BIN)/python -m bench $(ARGS)
 
 lint: .venv/.dev node_modules/.installed ## Check style, types and import rules
 	$(BIN)/ruff check .

@@ -15,16 +15,38 @@ import uvloop
 from bench import machine
 from bench.chart import chart
 from bench.load import Effort
-from bench.measures import chat_latency, chat_rate, plan_rate
+from bench.measures import (
+    chat_latency,
+    chat_rate,
+    crash,
+    crowd,
+    memory,
+    overhead,
+    plan_rate,
+    scaling,
+    stalls,
+    stored_jobs,
+    stream_cpu,
+    tokens,
+)
 from bench.peers.environment import ROOT
 from bench.report import markdown, with_figures
 from bench.results import BenchError, Outcome
 from paceline_stack import StackError
 
 MEASURES = {
+    "tokens": tokens.measure,
+    "overhead": overhead.measure,
+    "crash": crash.measure,
     "plan-rate": plan_rate.measure,
+    "crowd": crowd.measure,
     "chat-latency": chat_latency.measure,
     "chat-rate": chat_rate.measure,
+    "scaling": scaling.measure,
+    "stored-jobs": stored_jobs.measure,
+    "memory": memory.measure,
+    "stream-cpu": stream_cpu.measure,
+    "stalls": stalls.measure,
 }
 PAGE = ROOT / "docs" / "benchmarks.md"
 _OPEN_FILES = 8192

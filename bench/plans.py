@@ -1,5 +1,6 @@
 """The plans that are asked for, what they must come out as, and a client that gets one."""
 
+import asyncio
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,6 +25,9 @@ from paceline_training.skeleton import build_skeleton
 JOBS = "/api/training-plan-jobs"
 WEEKS = 16
 BLOCKS = 4
+_STUCK_SECONDS = 180
+# The pace at which the apps poll.
+_RETRY_SECONDS = 3
 # Race, level, runs a week, km a week, easy pace. The first stands for all where one is needed.
 _RUNNERS = (
     ("half_marathon", "intermediate", 4, 35, 5.75),
@@ -75,45 +79,62 @@ def _sample(request: dict[str, Any], now: datetime) -> Sample:
     )
 
 
-class PlanClient:
-    """Speaks the job routes, to Paceline or to DBOS's front. Takes servers and samples in turn."""
-
-    def __init__(self, lab: Lab, urls: Sequence[str] = (), only: Sample | None = None) -> None:
-        self._lab = lab
-        self._urls = cycle(urls or lab.stack.urls)
-        self._samples = cycle([only] if only else samples())
-
-    async def get_plan(self, http: aiohttp.ClientSession) -> None:
-        await (await self.submit(http)).collect(http)
-
-    async def submit(self, http: aiohttp.ClientSession) -> "PlanJob":
-        url, sample, key = next(self._urls) + JOBS, next(self._samples), str(uuid4())
-        headers = self._lab.headers()
-        keyed = headers | {"Idempotency-Key": key}
-        async with http.post(url, json=sample.request, headers=keyed) as response:
-            text = await response.text()
-        require(response.status == 202, f"A job got {response.status}: {text}")
-        return PlanJob(f"{url}/{key}", headers, sample)
-
-
 @dataclass(frozen=True)
 class PlanJob:
     url: str
     headers: dict[str, str]
     sample: Sample
 
-    async def collect(self, http: aiohttp.ClientSession) -> None:
-        while not await self.poll(http, wait=30):
-            pass
 
-    async def poll(self, http: aiohttp.ClientSession, *, wait: int = 0) -> bool:
-        """Whether the plan has come. Raises unless it is the right one, to the last field."""
-        async with http.get(self.url, headers=self.headers, params={"wait": wait}) as response:
-            body = await response.read()
-        job = json.loads(body) if response.status == 200 else {}
-        if job.get("status") == "running":
-            return False
-        if job.get("status") != "complete":
-            raise BenchError(f"A poll got {response.status}: {body[:300]!r}")
-        require(job["plan"] == self.sample.plan, "A plan differs from the one expected.")
-        return True
+class PlanClient:
+    """Speaks the job routes, to Paceline or to DBOS's front. Takes servers and samples in turn.
+
+    A 503 voids the measure, unless the client is `patient`: then it asks again, as apps do.
+    """
+
+    def __init__(
+        self,
+        lab: Lab,
+        urls: Sequence[str] = (),
+        only: Sample | None = None,
+        *,
+        patient: bool = False,
+    ) -> None:
+        self._lab = lab
+        self._urls = cycle(urls or lab.stack.urls)
+        self._samples = cycle([only] if only else samples())
+        self._patient = patient
+        self.retries = 0
+
+    async def get_plan(self, http: aiohttp.ClientSession) -> None:
+        await self.collect(http, await self.submit(http))
+
+    async def submit(self, http: aiohttp.ClientSession) -> PlanJob:
+        url, sample, key = next(self._urls) + JOBS, next(self._samples), str(uuid4())
+        headers = self._lab.headers()
+        keyed = headers | {"Idempotency-Key": key}
+        async with asyncio.timeout(_STUCK_SECONDS):
+            await self._send(http, "POST", url, json=sample.request, headers=keyed)
+        return PlanJob(f"{url}/{key}", headers, sample)
+
+    async def collect(self, http: aiohttp.ClientSession, job: PlanJob) -> None:
+        """Raises unless the plan is the right one, to the last field."""
+        answer: dict[str, Any] = {"status": "running"}
+        async with asyncio.timeout(_STUCK_SECONDS):
+            while answer["status"] == "running":
+                answer = await self._send(http, "GET", f"{job.url}?wait=30", headers=job.headers)
+        require(answer["status"] == "complete", f"A job failed: {answer.get('message')}")
+        require(job.sample.plan == answer.get("plan"), "A plan differs from the one expected.")
+
+    async def _send(
+        self, http: aiohttp.ClientSession, method: str, url: str, **options: Any
+    ) -> dict[str, Any]:
+        while True:
+            async with http.request(method, url, **options) as response:
+                body = await response.read()
+            if response.ok:
+                return dict(json.loads(body))
+            if not (self._patient and response.status == 503):
+                raise BenchError(f"A job's {method} got {response.status}: {body[:300]!r}")
+            self.retries += 1
+            await asyncio.sleep(_RETRY_SECONDS)

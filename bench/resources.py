@@ -16,11 +16,16 @@ _QUIET_SHARE_OF_A_CORE = 0.2
 _SETTLE_SECONDS = 60
 
 
+def name_of(process: Process) -> str:
+    """Without the replica's number."""
+    return process.name.rstrip("0123456789").removesuffix("-")
+
+
 def cpu_seconds(processes: Sequence[Process]) -> Figures:
     """By name, with a service's replicas added up."""
     seconds: Figures = {}
     for process in processes:
-        name = process.name.rstrip("0123456789").removesuffix("-")
+        name = name_of(process)
         for member in _family(process):
             with suppress(psutil.NoSuchProcess):
                 # The last two are those of children that have exited, such as Postgres's workers.

@@ -1,6 +1,7 @@
 """What Paceline and LiteLLM add to one chat's time, over calling the simulator directly."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from functools import partial
 from statistics import median
 
@@ -26,12 +27,13 @@ async def measure(effort: Effort) -> Outcome:
                 with litellm.awake():
                     return await turn(CompletionClient(lab, litellm.urls))
 
-            sides = {
+            sides: dict[str, Callable[[], Awaitable[Figures]]] = {
                 OURS: partial(turn, ChatClient(lab)),
                 _DIRECT: partial(turn, CompletionClient(lab, [lab.stack.simulator_url])),
+                litellm.name: their_turn,
             }
-            await interleaved({**sides, litellm.name: their_turn}, 1)
-            rounds = await interleaved({**sides, litellm.name: their_turn}, effort.rounds)
+            await interleaved(sides, 1)
+            rounds = await interleaved(sides, effort.rounds)
     ours, direct, theirs = (medians(rounds[name]) for name in (OURS, _DIRECT, litellm.name))
     target = Target("at most", 1 / 4)
     return Outcome(

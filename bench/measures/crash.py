@@ -1,0 +1,106 @@
+"""Output tokens paid for twice when the process that calls the model is killed, against DBOS.
+
+Plans start at different moments before one SIGKILL, so that each is struck at a different point
+of its life. Both sides run at once and at the same moments: tokens are counted, not seconds.
+"""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from functools import partial
+from random import Random
+from statistics import median
+
+import aiohttp
+
+from bench.lab import MODEL_TOKENS_PER_SECOND, OURS, Lab, open_lab
+from bench.load import Effort, Figures, client, medians
+from bench.peers.launch import Peer, running_dbos
+from bench.plans import BLOCKS, PlanClient, PlanJob, samples
+from bench.results import Outcome, Row, Target, require
+from paceline_simulator.control import CallState
+from paceline_stack.process import until_ready
+
+# As many as one generator's default slots hold, so that none waits.
+_PLANS = 16
+
+
+async def measure(effort: Effort) -> Outcome:
+    async with open_lab() as lab, running_dbos(lab, 1) as dbos:
+        sample = samples()[0]
+        sides = {OURS: PlanClient(lab, only=sample), dbos.name: PlanClient(lab, dbos.urls, sample)}
+        async with client() as http:
+            for plans in sides.values():
+                await plans.get_plan(http)
+        blocks = [call.completion_tokens for call in await lab.billed(len(sides) * BLOCKS)]
+        undisturbed = sum(blocks[:BLOCKS])
+        require(undisturbed == sum(blocks[BLOCKS:]), "The sides pay differently with no crash.")
+        life = max(blocks) / MODEL_TOKENS_PER_SECOND
+        chance = Random(0)
+        rounds = [
+            await _round(lab, dbos, sides, spread(_PLANS, life, chance), undisturbed)
+            for _ in range(effort.rounds)
+        ]
+    again = medians(tokens for tokens, _ in rounds)
+    waits = {name: median(seconds[name] for _, seconds in rounds) for name in sides}
+    name = "Tokens paid again after a SIGKILL"
+    return Outcome(
+        [
+            Row(
+                name,
+                "tokens a plan",
+                again[OURS],
+                again[dbos.name],
+                dbos.name,
+                Target("at most", 1 / 3),
+            )
+        ],
+        [
+            f"With no crash, that plan is billed {undisturbed:,} output tokens. After the kill, "
+            f"the last plan arrives in {waits[OURS]:.0f} s from Paceline, which waits for its "
+            f"leases to run out, and in {waits[dbos.name]:.0f} s from DBOS."
+        ],
+        {"undisturbed": undisturbed, "tokens again, and seconds to recover": rounds},
+    )
+
+
+def spread(count: int, seconds: float, chance: Random) -> list[float]:
+    """A random moment in each equal part of the time: uniform, but with no lucky clusters."""
+    return [(part + chance.random()) * seconds / count for part in range(count)]
+
+
+async def _round(
+    lab: Lab, dbos: Peer, sides: dict[str, PlanClient], ages: Sequence[float], undisturbed: int
+) -> tuple[Figures, Figures]:
+    """`ages` are those of the plans at the kill."""
+    await lab.begin(MODEL_TOKENS_PER_SECOND)
+    victims = [*lab.stack.replicas("block-generator"), *dbos.processes]
+    kill_at = time.perf_counter() + max(ages)
+
+    async def submit(http: aiohttp.ClientSession, plans: PlanClient, age: float) -> PlanJob:
+        await asyncio.sleep(kill_at - age - time.perf_counter())
+        return await plans.submit(http)
+
+    async def collect(http: aiohttp.ClientSession, plans: PlanClient, jobs: list[PlanJob]) -> float:
+        await asyncio.gather(*(plans.collect(http, job) for job in jobs))
+        return time.perf_counter() - kill_at
+
+    async with client() as http:
+        submitted = await asyncio.gather(
+            *(asyncio.gather(*(submit(http, side, age) for age in ages)) for side in sides.values())
+        )
+    await asyncio.sleep(kill_at - time.perf_counter())
+    for victim in victims:
+        victim.kill()
+    for victim in victims:
+        victim.launch()
+    until_ready(victims)
+    async with client() as http:
+        waits = await asyncio.gather(*map(partial(collect, http), sides.values(), submitted))
+
+    calls, again = (await lab.simulator.bill()).calls, {}
+    for name in sides:
+        own = [call for call in calls if (call.trace_id == dbos.name) == (name == dbos.name)]
+        require(any(call.state is CallState.CLOSED for call in own), f"{name} lost no call.")
+        again[name] = sum(call.completion_tokens for call in own) / len(ages) - undisturbed
+    return again, dict(zip(sides, waits, strict=True))

@@ -1,0 +1,52 @@
+"""One plan's time, against its model calls alone."""
+
+import asyncio
+from dataclasses import asdict
+from statistics import median
+
+import aiohttp
+
+from bench.lab import MODEL_TOKENS_PER_SECOND, OURS, open_lab
+from bench.load import Effort, client, interleaved, timed
+from bench.plans import BLOCKS, PlanClient, samples
+from bench.results import Outcome, Row, Target
+from paceline_simulator.control import BilledCall
+
+_ALONE = "its model calls alone"
+_WARM_UP_PLANS = 5
+
+
+async def measure(effort: Effort) -> Outcome:
+    async with open_lab() as lab, client() as http:
+        plans = PlanClient(lab, only=samples()[0])
+        for _ in range(_WARM_UP_PLANS):
+            await plans.get_plan(http)
+        calls = (await lab.billed(_WARM_UP_PLANS * BLOCKS))[-BLOCKS:]
+
+        async def through_paceline() -> float:
+            await lab.begin(MODEL_TOKENS_PER_SECOND)
+            seconds = await timed(plans.get_plan(http))
+            await lab.billed(BLOCKS)
+            return seconds
+
+        async def alone() -> float:
+            await lab.begin(MODEL_TOKENS_PER_SECOND)
+            url = lab.stack.simulator_url
+            seconds = await timed(asyncio.gather(*(_repeat(http, url, call) for call in calls)))
+            await lab.billed(BLOCKS)
+            return seconds
+
+        rounds = await interleaved({OURS: through_paceline, _ALONE: alone}, effort.rounds)
+    ours, baseline = median(rounds[OURS]), median(rounds[_ALONE])
+    name = f"Time to plan at {MODEL_TOKENS_PER_SECOND} tokens a second"
+    return Outcome(
+        [Row(name, "s", ours, baseline, _ALONE, Target("at most", 1.02))],
+        [f"Paceline adds {1000 * (ours - baseline):.0f} ms to a plan's slowest model call."],
+        dict(rounds),
+    )
+
+
+async def _repeat(http: aiohttp.ClientSession, url: str, call: BilledCall) -> None:
+    body = call.parameters | {"messages": [asdict(message) for message in call.messages]}
+    async with http.post(f"{url}/v1/chat/completions", json=body, raise_for_status=True) as answer:
+        await answer.read()

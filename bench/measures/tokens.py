@@ -1,0 +1,102 @@
+"""Output tokens for a plan, against a model that writes the same plan out in the wire format."""
+
+import json
+import os
+import subprocess
+from collections.abc import Sequence
+from typing import Any
+
+from bench.lab import MODEL_TOKENS_PER_SECOND
+from bench.load import Effort, Figures
+from bench.peers.environment import HERE, peer_python
+from bench.plans import BLOCKS, WEEKS, Sample, samples
+from bench.results import Outcome, Row, Target, require
+
+TOKENIZERS = ("HuggingFaceTB/SmolLM2-135M-Instruct", "openai-community/gpt2")
+# What the apps read. Paceline's additions, such as dates and zones, would pad the baseline.
+_APP_FIELDS = frozenset(
+    {"name", "goal", "weeks"}
+    | {"weekNumber", "phase", "workouts", "weeklyVolume", "notes"}
+    | {"type", "description", "intensity", "targetDuration", "targetDistance", "targetPace"}
+    | {"steps", "duration", "distance", "repetitions"}
+)
+
+
+async def measure(_effort: Effort) -> Outcome:
+    for sample in samples():
+        require_words(sample.answers)
+    names = os.environ.get("BENCH_TOKENIZERS", "").split() or TOKENIZERS
+    counts = {name: _mean_counts(name, samples()) for name in names}
+    least = min(counts.values(), key=lambda each: each["written out"] / each["ours"])
+    row = Row(
+        f"Output tokens for a {WEEKS}-week plan",
+        "tokens",
+        least["ours"],
+        least["written out"],
+        "the plan written out",
+        Target("at most", 1 / 3),
+    )
+    seconds = {name: tokens / MODEL_TOKENS_PER_SECOND for name, tokens in least.items()}
+    notes = [
+        f"By the tokenizer of {name}, a plan takes {each['ours']:,.0f} tokens. Written out it "
+        f"takes {each['written out']:,.0f}, or {each['lean']:,.0f} with no steps in plain runs."
+        for name, each in counts.items()
+    ]
+    notes.append(
+        f"At {MODEL_TOKENS_PER_SECOND} tokens a second, the slowest block takes "
+        f"{seconds['slowest block']:.0f} s. The plan written out takes "
+        f"{seconds['written out']:.0f} s in one call, or at least "
+        f"{seconds['written out'] / BLOCKS:.0f} s in {BLOCKS} calls side by side."
+    )
+    return Outcome([row], notes, dict(counts))
+
+
+def written_out(plan: dict[str, Any], *, lean: bool = False) -> str:
+    """Minified. `lean` also leaves out a workout's only step, which says little that is new."""
+
+    def kept(value: Any) -> Any:
+        if isinstance(value, dict):
+            if lean and len(value.get("steps", ())) == 1:
+                value = value | {"steps": []}
+            return {key: kept(each) for key, each in value.items() if key in _APP_FIELDS}
+        if isinstance(value, list):
+            return [kept(each) for each in value]
+        return int(value) if isinstance(value, float) and value.is_integer() else value
+
+    return json.dumps(kept(plan), ensure_ascii=False, separators=(",", ":"))
+
+
+def require_words(answers: Sequence[str]) -> None:
+    """An answer that left its words to code would be short for the wrong reason."""
+    for week in (week for answer in answers for week in json.loads(answer).values()):
+        for session in week:
+            sentence = session.get("d", "")
+            whole = session.get("n") and sentence.endswith(".") and len(sentence.split()) >= 4
+            require(whole, f"A session lacks a name or a full sentence: {session}")
+
+
+def _mean_counts(tokenizer: str, plans: Sequence[Sample]) -> Figures:
+    texts = [
+        text
+        for each in plans
+        for text in (written_out(each.plan), written_out(each.plan, lean=True), *each.answers)
+    ]
+    counts, each_plan = _count(tokenizer, texts), 2 + BLOCKS
+    totals = dict.fromkeys(("ours", "slowest block", "written out", "lean"), 0.0)
+    for start in range(0, len(counts), each_plan):
+        whole, lean, *blocks = counts[start : start + each_plan]
+        for name, tokens in zip(totals, (sum(blocks), max(blocks), whole, lean), strict=True):
+            totals[name] += tokens / len(plans)
+    return totals
+
+
+def _count(tokenizer: str, texts: list[str]) -> list[int]:
+    counted = subprocess.run(
+        [peer_python(), "-P", HERE / "count_tokens.py", tokenizer],
+        input=json.dumps(texts),
+        env=os.environ | {"HF_HUB_DISABLE_TELEMETRY": "1"},
+        capture_output=True,
+        text=True,
+    )
+    require(counted.returncode == 0, f"No tokenizer from {tokenizer}: {counted.stderr[-300:]}")
+    return list(json.loads(counted.stdout))

@@ -1,0 +1,61 @@
+"""What keeps a comparison fair."""
+
+import asyncio
+import json
+from functools import partial
+from random import Random
+
+import pytest
+
+from bench.load import interleaved, keep_busy, medians
+from bench.measures.crash import spread
+from bench.measures.tokens import require_words, written_out
+from bench.plans import samples
+from bench.results import BenchError
+
+
+async def test_the_sides_take_turns_at_going_first():
+    order = []
+
+    async def turn(name):
+        order.append(name)
+        return {"place": len(order)}
+
+    rounds = await interleaved({name: partial(turn, name) for name in "ab"}, 3)
+
+    assert "".join(order) == "abbaab"
+    assert medians(rounds["a"]) == {"place": 4}
+
+
+async def test_only_finished_jobs_are_counted():
+    finished = []
+
+    async def job(_http):
+        await asyncio.sleep(0)
+        finished.append(True)
+
+    done, _ = await keep_busy(job, clients=3, jobs=10)
+
+    assert done == len(finished) == 10
+
+
+def test_kills_strike_every_part_of_a_plans_life():
+    assert [int(age) for age in spread(8, 8, Random(1))] == list(range(8))
+
+
+def test_the_baseline_has_our_words_and_no_padding():
+    sample = samples()[0]
+
+    text = written_out(sample.plan)
+
+    assert json.loads(sample.answers[0])["w1"][0]["d"] in text
+    assert set(json.loads(text)) == {"name", "goal", "weeks"}
+    for padding in ('"date"', '"zone"', '"isRace"', "null", '": ', ".0,"):
+        assert padding not in text
+    assert len(written_out(sample.plan, lean=True)) < len(text)
+
+
+def test_an_answer_without_its_words_is_not_counted():
+    require_words(samples()[0].answers)
+    with pytest.raises(BenchError):
+        require_words(['{"w1":[{"t":"easy","km":5,"n":"Easy run","d":""}]}'])
