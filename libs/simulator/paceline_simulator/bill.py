@@ -33,6 +33,7 @@ class BilledCall(BaseModel):
     has_schema: bool
     parameters: dict[str, Any]
     trace_id: str | None
+    client_port: int | None = None
     prompt_tokens: int
     completion_tokens: int
     # Of the answer, had it run to its end.

@@ -19,6 +19,7 @@ class Entry:
     chat: Chat
     parameters: dict[str, Any]
     trace_id: str | None
+    client_port: int | None
     weeks: list[int]
     fault: FaultKind | None
     id: str = field(default_factory=lambda: f"gen-{uuid.uuid4().hex}")
@@ -65,6 +66,7 @@ class Entry:
             has_schema=self.chat.has_schema,
             parameters=self.parameters,
             trace_id=self.trace_id,
+            client_port=self.client_port,
             prompt_tokens=self.prompt_tokens,
             completion_tokens=self.completion_tokens,
             whole_tokens=tokens_in(self.whole_chars),

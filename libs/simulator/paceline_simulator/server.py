@@ -92,6 +92,7 @@ async def _complete(request: web.Request) -> web.StreamResponse:
         chat=chat,
         parameters={key: value for key, value in json.loads(body).items() if key != "messages"},
         trace_id=request.headers.get("X-Trace-Id"),
+        client_port=request.transport.get_extra_info("peername")[1] if request.transport else None,
         weeks=weeks,
         fault=fault.kind if fault else None,
     )
