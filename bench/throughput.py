@@ -59,7 +59,8 @@ async def _turn(
     await lab.begin()
     before = cpu_seconds(processes)
     done, took = await keep_busy(job, clients=CLIENTS, seconds=seconds)
-    put_off = await until_quiet(processes)
+    # Not the peer's processes: one that polls is never quiet.
+    put_off = await until_quiet(lab.stack.processes())
     cpu = {name: 1000 * used / done for name, used in cpu_since(before, processes).items()}
     await lab.billed(done * calls_each)
     return {_RATE: done / took, _PUT_OFF: put_off, **cpu}
@@ -73,7 +74,7 @@ def _cpu_note(side: str, noun: str, figures: Figures) -> str:
         for name, ms in sorted(cpu.items(), key=lambda part: -part[1])
         if ms >= total / 50
     )
-    return (
-        f"CPU for one {noun} through {side}: {total:.1f} ms ({parts}). "
-        f"Work went on for {figures[_PUT_OFF]:.1f} s after the last answer."
-    )
+    note = f"CPU for one {noun} through {side}: {total:.1f} ms ({parts})."
+    if figures[_PUT_OFF] >= 0.1:
+        note += f" Work went on for {figures[_PUT_OFF]:.1f} s after the last answer."
+    return note

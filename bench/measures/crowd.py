@@ -7,7 +7,7 @@ from statistics import median
 from bench.lab import MODEL_TOKENS_PER_SECOND, Lab, open_lab
 from bench.load import Effort, Figures, client, interleaved, keep_busy, medians, timed
 from bench.plans import BLOCKS, PlanClient, samples
-from bench.resources import cpu_seconds, cpu_since
+from bench.resources import cpu_seconds, cpu_since, name_of
 from bench.results import Outcome, Row, Target
 
 _USERS = 200
@@ -18,19 +18,20 @@ async def measure(effort: Effort) -> Outcome:
     async with open_lab(slots=_USERS * BLOCKS) as lab:
         plans = PlanClient(lab, only=samples()[0], patient=True)
         await keep_busy(plans.get_plan, clients=_WARM_UP_PLANS, jobs=_WARM_UP_PLANS)
+        names = [name_of(process) for process in lab.stack.processes()]
         rounds = await interleaved(
             {"crowd": partial(_turn, lab, plans, _USERS), "alone": partial(_turn, lab, plans, 1)},
             effort.rounds,
         )
     crowd, alone = medians(rounds["crowd"]), medians(rounds["alone"])
+    cpu = ", ".join(f"{name} {crowd[name]:.1f}" for name in names)
     name, target = f"The slowest of {_USERS} plans at once", Target("at most", 1.5)
     return Outcome(
         [Row(name, "s", crowd["slowest"], alone["slowest"], "one plan alone", target)],
         [
             f"The median of the {_USERS} plans takes {crowd['median']:.1f} s, with up to "
             f"{crowd['streams']:.0f} streams open and {crowd['retries']:.0f} requests sent again "
-            f"after a 503. The stack uses {crowd['CPU']:.1f} s of CPU, "
-            f"of which {crowd['CPU of simulator']:.1f} s are the simulator's."
+            f"after a 503. Seconds of CPU: {cpu}."
         ],
         dict(rounds),
     )
@@ -49,6 +50,5 @@ async def _turn(lab: Lab, plans: PlanClient, users: int) -> Figures:
         "median": median(seconds),
         "streams": (await lab.simulator.bill()).most_at_once,
         "retries": plans.retries,
-        "CPU": sum(cpu.values()),
-        **{f"CPU of {name}": used for name, used in cpu.items()},
+        **cpu,
     }

@@ -4,13 +4,16 @@ import asyncio
 import json
 from functools import partial
 from random import Random
+from types import SimpleNamespace
 
 import pytest
+from aiohttp import web
+from aiohttp.test_utils import TestServer as Server
 
-from bench.load import interleaved, keep_busy, medians
+from bench.load import client, interleaved, keep_busy, medians
 from bench.measures.crash import spread
 from bench.measures.tokens import require_words, written_out
-from bench.plans import samples
+from bench.plans import PlanClient, samples
 from bench.results import BenchError
 
 
@@ -37,6 +40,20 @@ async def test_only_finished_jobs_are_counted():
     done, _ = await keep_busy(job, clients=3, jobs=10)
 
     assert done == len(finished) == 10
+
+
+async def test_another_runners_plan_voids_the_measure():
+    async def always_the_first_plan(_request):
+        return web.json_response({"status": "complete", "plan": samples()[0].plan})
+
+    app = web.Application()
+    app.router.add_route("*", "/{path:.*}", always_the_first_plan)
+    async with Server(app) as server, client() as http:
+        plans = PlanClient(SimpleNamespace(headers=dict), [str(server.make_url(""))])
+
+        await plans.get_plan(http)
+        with pytest.raises(BenchError, match="differs"):
+            await plans.get_plan(http)
 
 
 def test_kills_strike_every_part_of_a_plans_life():
