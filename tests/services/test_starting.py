@@ -18,8 +18,8 @@ from paceline_quota.settings import QuotaSettings
 from paceline_stack.process import until_ready
 from paceline_store import coach_tables, quota_tables, tables  # noqa: F401 (they add to the metadata)
 from paceline_store.columns import metadata
-from paceline_store.database import SCHEMA_VERSION, StoreSettings, create_engine
-from paceline_store.migrate import migrate_schema
+from paceline_store.database import SCHEMA_VERSION, StoreSettings
+from paceline_store.migrate import alembic_engine, migrate_schema
 from tests.support.api import Job
 from tests.support.rig import PLANS_ONLY
 
@@ -137,7 +137,7 @@ async def test_two_migrations_at_once_leave_exactly_the_tables_that_the_code_exp
     assert await asyncio.gather(*(run("paceline_store", env) for _ in range(2))) == [(0, "")] * 2
 
     settings = StoreSettings(database_url=url, nats_url=rig.stack.nats_url)
-    engine = create_engine(settings, statement_seconds=None)
+    engine = alembic_engine(settings)
     async with engine.connect() as connection:
         drift = await connection.run_sync(
             lambda sync: compare_metadata(MigrationContext.configure(sync), metadata)

@@ -17,7 +17,7 @@ from paceline_stack.services import python_module
 LIBRARIES = [
     __name__,
     "alembic.command",
-    "sqlalchemy.dialects.postgresql.asyncpg",
+    "sqlalchemy.ext.asyncio",
     "paceline_contracts.admin",
     "paceline_contracts.answers",
     "paceline_contracts.planner",

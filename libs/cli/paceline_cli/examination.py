@@ -24,9 +24,8 @@ from paceline_runtime.settings import load
 from paceline_runtime.streams import CONSUMERS, GARBAGE_STREAM, MIB, STREAMS
 from paceline_store.database import (
     SCHEMA_VERSION,
+    Database,
     StoreSettings,
-    create_engine,
-    needing_postgres,
 )
 
 OLDEST_POSTGRES = 15
@@ -63,20 +62,17 @@ async def examine(settings: StoreSettings, gateway_url: str | None) -> list[Find
 
 
 async def _postgres(settings: StoreSettings) -> AsyncIterator[Finding]:
-    engine = create_engine(settings, statement_seconds=10)
+    db = Database(settings)
     try:
-        with needing_postgres():
-            async with engine.connect() as connection:
-                server = (await connection.execute(_SERVER)).one()
-                schema = server.migrated and await connection.scalar(
-                    text("SELECT version_num FROM alembic_version")
-                )
+        server = (await db.execute(_SERVER)).one()
+        stored = text("SELECT version_num FROM alembic_version")
+        schema = server.migrated and (await db.execute(stored)).scalar()
     except Unavailable as error:
         cause = type(error.__cause__).__name__
         yield finding("Postgres", "fault", f"No connection ({cause}). Check PACELINE_DATABASE_URL.")
         return
     finally:
-        await engine.dispose()
+        db.pool.close()
     about = f"Version {server.version}, with {server.used} of {server.most} connections in use."
     if server.version < OLDEST_POSTGRES:
         yield finding("Postgres", "fault", f"{about} Paceline needs {OLDEST_POSTGRES} or later.")

@@ -188,7 +188,7 @@ def pace(text: str) -> float:
     found = re.fullmatch(
         r"(\d{1,2})(?:(?:[:'’′]|m|min)([0-5]\d)(?:\"|''|”|″|s)?|(\.\d+))?"
         rf"(?:mins?)?(?:(?:/|per)(?:{_KM}|({_MILES})))?",
-        _squeeze(text),
+        _clock(text),
     )
     if not found:
         raise ValueError(f"{text!r} is not a pace; give one like 5:30, 5:30/km or 8:50/mi")
@@ -206,7 +206,7 @@ def pace(text: str) -> float:
 
 def finish_time(text: str, km: float) -> int:
     """Seconds. The distance settles whether 1:45 is in hours or in minutes."""
-    readings = _durations(re.sub(r"^sub-?", "", _squeeze(text)))
+    readings = _durations(re.sub(r"^sub-?", "", _clock(text)))
     if not readings:
         raise ValueError(f"{text!r} is not a time; give one like 1:45, 1h45, 1:45:30 or 25:00")
     for seconds in readings:
@@ -239,3 +239,8 @@ def _durations(word: str) -> list[float]:
 
 def _squeeze(text: str) -> str:
     return "".join(text.casefold().split()).replace(",", ".")
+
+
+def _clock(text: str) -> str:
+    """A space between two figures stands for a colon, as in "1 45"."""
+    return _squeeze(re.sub(r"(?<=\d)\s+(?=\d)", ":", text))

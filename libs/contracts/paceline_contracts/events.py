@@ -12,8 +12,8 @@ class Event(Wire):
     subject: ClassVar[str]
 
     def log_fields(self) -> dict[str, object]:
-        ids = {"job_id", "generation_id", "block", "trace_id"}
-        return self.model_dump(mode="json", include=ids)
+        ids = ("job_id", "generation_id", "block", "trace_id")
+        return {name: value for name, value in vars(self).items() if name in ids}
 
 
 class JobEvent(Event):

@@ -26,7 +26,3 @@ def progressed(user_hash: str) -> str:
 
 def ended(user_hash: str) -> str:
     return f"nudge.jobs.{user_hash}.ended"
-
-
-def progressed_or_ended(user_hash: str) -> str:
-    return f"nudge.jobs.{user_hash}.*"

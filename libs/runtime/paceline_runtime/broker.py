@@ -1,8 +1,10 @@
 """Consuming events from JetStream."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from typing import Any
 
 import nats.errors
@@ -23,6 +25,8 @@ from paceline_runtime.streams import Consumer, Heard, declare_streams
 
 # A pull that a restarted server has forgotten is noticed only when it runs out.
 PULL_SECONDS = 2
+BATCH = 200
+BATCH_SECONDS = 0.25
 _DECLARING = "declaring streams; NATS needs JetStream, on PACELINE_STREAM_REPLICAS servers or more"
 
 
@@ -51,6 +55,8 @@ class Broker:
     def __init__(self, name: str, settings: ServiceSettings, *, grace_seconds: float) -> None:
         self._settings = settings
         self._declared = False
+        self._beat = settings.lease_seconds / 3
+        self._in_hand: dict[int, list[Msg]] = {}
         self._broker = NatsBroker(
             **connection_options(name, settings),
             reconnected_cb=self._on_reconnect,
@@ -80,22 +86,15 @@ class Broker:
 
     @asynccontextmanager
     async def consuming(self) -> AsyncIterator[None]:
-        await self._broker.start()
-        try:
-            yield
-        finally:
-            await asyncio.gather(
-                *(subscriber.stop() for subscriber in self._broker.subscribers),
-                return_exceptions=True,
-            )
-
-    def inspect(self, consumer: Consumer[Heard]) -> None:
-        """Only to set aside what cannot be read."""
-
-        async def pass_over(_event: Heard) -> None:
-            """It is what its subject promises."""
-
-        self.consume(consumer, pass_over, slots=1)
+        async with repeating(self._say_in_progress, every=self._beat):
+            await self._broker.start()
+            try:
+                yield
+            finally:
+                await asyncio.gather(
+                    *(subscriber.stop() for subscriber in self._broker.subscribers),
+                    return_exceptions=True,
+                )
 
     def consume(
         self,
@@ -108,38 +107,82 @@ class Broker:
 
         async def on_message(message: Msg) -> None:
             with suppress(nats.errors.Error):  # A lost ack only means one more delivery.
-                await self._handle(message, consumer.event, handler)
+                if event := await self._read(message, consumer.event):
+                    with bound_contextvars(**event.log_fields()):
+                        await self._handle([message], partial(handler, event))
 
         # One subscriber a slot: `max_workers` prefetches messages, which expire as they wait.
         for _ in range(slots):
-            self._broker.subscriber(
-                consumer.subject,
-                stream=JStream(consumer.stream, declare=False),
-                durable=consumer.name,
-                pull_sub=PullSub(batch_size=1, timeout=PULL_SECONDS),
-                ack_policy=AckPolicy.MANUAL,
-                no_reply=True,
-            )(on_message)
+            self._subscribe(consumer, PullSub(batch_size=1, timeout=PULL_SECONDS), on_message)
 
-    async def _handle(
-        self, message: Msg, kind: type[Heard], handler: Callable[[Heard], Awaitable[None]]
+    def consume_batches(
+        self, consumer: Consumer[Heard], handler: Callable[[list[Heard]], Awaitable[object]]
     ) -> None:
+        """For events that nobody waits on. They are handled up to `BATCH_SECONDS` late."""
+
+        async def on_messages(messages: list[Msg]) -> None:
+            with suppress(nats.errors.Error):
+                read = [(each, await self._read(each, consumer.event)) for each in messages]
+                # One that comes again may be what made its batch fail, and must not hold up more.
+                batches: defaultdict[object, list[tuple[Msg, Heard]]] = defaultdict(list)
+                for message, event in read:
+                    if event:
+                        alone = message.metadata.num_delivered > 1 and id(message)
+                        batches[alone].append((message, event))
+                for batch in batches.values():
+                    events = [event for _, event in batch]
+                    await self._handle([message for message, _ in batch], partial(handler, events))
+
+        pull = PullSub(batch_size=BATCH, timeout=BATCH_SECONDS, batch=True)
+        self._subscribe(consumer, pull, on_messages)
+
+    def inspect(self, consumer: Consumer[Heard]) -> None:
+        """Only to set aside what cannot be read."""
+
+        async def pass_over(_events: list[Heard]) -> None:
+            """They are what their subject promises."""
+
+        self.consume_batches(consumer, pass_over)
+
+    def _subscribe(
+        self, consumer: Consumer[Any], pull: PullSub, handler: Callable[[Any], Awaitable[None]]
+    ) -> None:
+        self._broker.subscriber(
+            consumer.subject,
+            stream=JStream(consumer.stream, declare=False),
+            durable=consumer.name,
+            pull_sub=pull,
+            ack_policy=AckPolicy.MANUAL,
+            no_reply=True,
+        )(handler)
+
+    async def _read(self, message: Msg, kind: type[Heard]) -> Heard | None:
         try:
-            event = kind.model_validate_json(message.data)
+            return kind.model_validate_json(message.data)
         except ValidationError:
             await set_aside(self.bus.client, message)
-            return await message.term()
-        beat = self._settings.lease_seconds / 3
-        with bound_contextvars(**event.log_fields()):
-            try:
-                async with repeating(message.in_progress, every=beat):
-                    await handler(event)
-            except NotYet as later:
-                return await message.nak(delay=later.seconds)
-            except Exception as error:
-                report_failure(message.subject, error)
-                return await message.nak(delay=beat)
-        return await message.ack()
+            await message.term()
+            return None
+
+    async def _handle(self, messages: list[Msg], work: Callable[[], Awaitable[object]]) -> None:
+        self._in_hand[id(messages)] = messages
+        delay = None
+        try:
+            await work()
+        except NotYet as later:
+            delay = later.seconds
+        except Exception as error:
+            report_failure(messages[0].subject, error)
+            delay = self._beat
+        finally:
+            del self._in_hand[id(messages)]
+        for message in messages:
+            await (message.ack() if delay is None else message.nak(delay=delay))
+
+    async def _say_in_progress(self) -> None:
+        for message in [each for batch in self._in_hand.values() for each in batch]:
+            with suppress(nats.errors.Error):
+                await message.in_progress()
 
     async def _declare(self) -> None:
         await self.bus.ready()

@@ -1,6 +1,7 @@
 """A service's life: start its parts, run until a signal, and stop them in reverse order."""
 
 import asyncio
+import gc
 import random
 import signal
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
@@ -16,6 +17,8 @@ from paceline_runtime.logs import configure_logs, log
 from paceline_runtime.settings import ServiceSettings
 
 CANCEL_AGAIN_SECONDS = 1
+# Python's 700 is fewer than one request makes, and nearly all are freed without a collection.
+YOUNG_OBJECTS = 10_000
 
 Result = TypeVar("Result")
 Chore = Callable[[], Awaitable[object]]
@@ -43,6 +46,7 @@ async def _run(settings: ServiceSettings, service: AbstractAsyncContextManager[R
     with suppress(asyncio.CancelledError):
         async with serving_health(settings) as health, service as ready:
             health.ready = ready
+            _spare_the_collector()
             log.info("started")
             with suppress(asyncio.CancelledError):
                 await asyncio.Future()
@@ -51,6 +55,13 @@ async def _run(settings: ServiceSettings, service: AbstractAsyncContextManager[R
             log.info("stopping")
             await asyncio.sleep(settings.linger_seconds)
     log.info("stopped")
+
+
+def _spare_the_collector() -> None:
+    # A full collection would walk all that was imported, and stop the event loop meanwhile.
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(YOUNG_OBJECTS)
 
 
 @asynccontextmanager

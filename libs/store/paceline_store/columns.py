@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import Column, ColumnElement, DateTime, Integer, MetaData, func
+from sqlalchemy import Column, ColumnElement, DateTime, Double, Integer, MetaData, bindparam, func
 
 metadata = MetaData()
 
@@ -13,6 +13,11 @@ NOW = func.clock_timestamp(type_=DateTime(timezone=True))
 
 def seconds_from_now(seconds: float) -> ColumnElement[Any]:
     return NOW + timedelta(seconds=seconds)
+
+
+def in_seconds(name: str) -> ColumnElement[Any]:
+    """As `seconds_from_now`, for a statement that is built once."""
+    return NOW + func.make_interval(0, 0, 0, 0, 0, 0, bindparam(name, type_=Double))
 
 
 def time_column(name: str, *, nullable: bool = True) -> Column[Any]:

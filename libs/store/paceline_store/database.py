@@ -1,54 +1,29 @@
-"""Connections and transactions. Postgres being away is always an `Unavailable`."""
+"""Statements and transactions, and the messages that commit with them."""
 
 import asyncio
-import math
 import random
-import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, TypeVar
 from uuid import UUID, uuid4
 
-import asyncpg
 from pydantic import Field, SecretStr, field_validator
-from pydantic_core import from_json, to_json
-from sqlalchemy import (
-    BigInteger,
-    CursorResult,
-    Executable,
-    Row,
-    event,
-    exc,
-    func,
-    insert,
-    literal,
-    select,
-    text,
-)
-from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
-from sqlalchemy.pool import ConnectionPoolEntry
+from sqlalchemy import BigInteger, Executable, bindparam, func, insert, select, text
 
 from paceline_contracts.errors import Unavailable
 from paceline_contracts.events import Event
 from paceline_runtime.settings import ServiceSettings, check_url
+from paceline_store.pool import OLD_SCHEMA, Pool
+from paceline_store.statements import Connection, Rows, Values, run
 from paceline_store.tables import outbox
 
-CONNECT_SECONDS = 3
-STATEMENT_SECONDS = 20
-SERVICE_SESSION = "paceline"
 # Migrations only add, so a service runs on this version of the schema or any later one.
 SCHEMA_VERSION = "0004"
-_OLD_SCHEMA = "The schema (run `paceline migrate`)"
-_OLD_SCHEMA_STATES = (asyncpg.UndefinedTableError.sqlstate, asyncpg.UndefinedColumnError.sqlstate)
-# Connection, rollback to retry, out of resources, shutdown, and a standby that cannot write.
-_PASSING_STATES = ("08", "40", "53", "57", "25006", "25P03")
+_LOCK = select(func.pg_advisory_xact_lock(bindparam("number", type_=BigInteger)))
+_POST = insert(outbox)
 
 Result = TypeVar("Result")
-Rows = CursorResult[*tuple[Any, ...]]
-Record = Row[*tuple[Any, ...]]
-# For one run of a statement, or for one run each.
-Values = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
 
 
 class StoreSettings(ServiceSettings):
@@ -73,18 +48,18 @@ class Letter:
 
 @dataclass
 class Transaction:
-    connection: AsyncConnection
+    connection: Connection
     letters: list[Letter] = field(default_factory=list)
     nudges: set[str] = field(default_factory=set)
     reports: list[Callable[[], object]] = field(default_factory=list)
 
     async def execute(self, statement: Executable, values: Values = None) -> Rows:
-        return await self.connection.execute(statement, values)
+        return await run(self.connection, statement, values)
 
     async def lock(self, hash_: str) -> None:
         """Whoever else locks the same hash, on any replica, waits for this transaction's end."""
         number = int.from_bytes(bytes.fromhex(hash_)[:8], signed=True)
-        await self.execute(select(func.pg_advisory_xact_lock(literal(number, BigInteger))))
+        await self.execute(_LOCK, {"number": number})
 
     def announce(self, event: Event) -> None:
         """The event is committed with the transaction, and published right after it."""
@@ -99,60 +74,6 @@ class Transaction:
         self.reports.append(report)
 
 
-class _NoConnection(Unavailable):
-    pass
-
-
-def create_engine(
-    settings: StoreSettings, *, statement_seconds: float | None, name: str = "paceline-tool"
-) -> AsyncEngine:
-    async def connect() -> Any:
-        # asyncpg reads the URL itself, so libpq's options, such as sslmode, work.
-        try:
-            return await asyncpg.connect(
-                settings.database_url.get_secret_value(),
-                timeout=CONNECT_SECONDS,
-                command_timeout=statement_seconds,
-                server_settings={"application_name": name},
-            )
-        except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
-            raise _NoConnection("Postgres") from error
-
-    engine = create_async_engine(
-        "postgresql+asyncpg://",
-        async_creator=connect,
-        pool_size=settings.database_connections,
-        max_overflow=0,
-        pool_timeout=STATEMENT_SECONDS,
-        hide_parameters=True,
-        json_serializer=lambda value: to_json(value).decode(),
-        json_deserializer=from_json,
-    )
-
-    @event.listens_for(engine.sync_engine, "checkout")
-    def replace_if_closed(_dbapi: object, entry: ConnectionPoolEntry, _proxy: object) -> None:
-        # The driver already knows of a connection that the server closed; no ping is needed.
-        if entry.driver_connection and entry.driver_connection.is_closed():
-            raise exc.DisconnectionError
-
-    return engine
-
-
-@contextmanager
-def needing_postgres() -> Iterator[None]:
-    try:
-        yield
-    except (OSError, exc.TimeoutError, asyncpg.InterfaceError) as error:
-        raise Unavailable("Postgres") from error
-    except exc.DBAPIError as error:
-        state = getattr(error.orig, "sqlstate", None) or ""
-        if error.connection_invalidated or state.startswith(_PASSING_STATES):
-            raise Unavailable("Postgres") from error
-        if state in _OLD_SCHEMA_STATES:
-            raise Unavailable(_OLD_SCHEMA) from error
-        raise
-
-
 async def persistently(write: Callable[[], Awaitable[Result]]) -> Result:
     """Repeat a write until Postgres is back, for what was paid for and exists only in memory."""
     while True:
@@ -163,33 +84,34 @@ async def persistently(write: Callable[[], Awaitable[Result]]) -> Result:
 
 
 class Database:
-    def __init__(self, settings: StoreSettings, after_commit: Callable[[Transaction], None]):
-        self._engine = create_engine(
-            settings, statement_seconds=STATEMENT_SECONDS, name=SERVICE_SESSION
-        )
-        self._autocommit = self._engine.execution_options(isolation_level="AUTOCOMMIT")
+    def __init__(
+        self,
+        settings: StoreSettings,
+        after_commit: Callable[[Transaction], None] = lambda _tx: None,
+    ) -> None:
+        self.pool = Pool(settings.database_url, settings.database_connections)
         self._after_commit = after_commit
-        self._refused_at = -math.inf
-
-    @property
-    def seconds_since_outage(self) -> float:
-        """Since this process last failed to connect."""
-        return time.monotonic() - self._refused_at
 
     async def execute(self, statement: Executable, values: Values = None) -> Rows:
         """One statement, committed by itself."""
-        with self._needing_postgres():
-            async with self._autocommit.connect() as connection:
-                return await connection.execute(statement, values)
+        async with self.pool.connection() as connection:
+            return await run(connection, statement, values)
 
     @asynccontextmanager
     async def begin(self) -> AsyncIterator[Transaction]:
-        with self._needing_postgres():
-            async with self._engine.begin() as connection:
-                tx = Transaction(connection)
+        async with self.pool.connection() as connection:
+            await connection.execute("BEGIN")
+            tx = Transaction(connection)
+            try:
                 yield tx
                 if tx.letters:
-                    await connection.execute(insert(outbox), [vars(each) for each in tx.letters])
+                    await tx.execute(_POST, [vars(each) for each in tx.letters])
+            except Exception:
+                # If this fails too, the pool drops the connection, which rolls back as well.
+                with suppress(Exception):
+                    await connection.execute("ROLLBACK", timeout=1)
+                raise
+            await connection.execute("COMMIT")
         self._after_commit(tx)
         for report in tx.reports:
             report()
@@ -197,16 +119,4 @@ class Database:
     async def ready(self) -> None:
         version = await self.execute(text("SELECT version_num FROM alembic_version"))
         if (version.scalar() or "") < SCHEMA_VERSION:
-            raise Unavailable(_OLD_SCHEMA)
-
-    async def close(self) -> None:
-        await self._engine.dispose()
-
-    @contextmanager
-    def _needing_postgres(self) -> Iterator[None]:
-        try:
-            with needing_postgres():
-                yield
-        except _NoConnection:
-            self._refused_at = time.monotonic()
-            raise
+            raise Unavailable(OLD_SCHEMA)

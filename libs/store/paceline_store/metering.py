@@ -11,7 +11,7 @@ from functools import partial
 from uuid import UUID
 
 from pydantic import SecretStr
-from sqlalchemy import delete, exists, select, update
+from sqlalchemy import JSON, Uuid, bindparam, delete, exists, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from paceline_contracts.usage import CallMade
@@ -20,7 +20,7 @@ from paceline_llm.usage import with_receipt
 from paceline_runtime.process import repeating
 from paceline_runtime.settings import DEFAULT_CALL_SECONDS, Seconds
 from paceline_store import quota_tables
-from paceline_store.columns import NOW, seconds_from_now
+from paceline_store.columns import NOW, in_seconds, seconds_from_now
 from paceline_store.database import Database, StoreSettings, Transaction
 from paceline_store.tables import unreported_calls
 
@@ -35,6 +35,14 @@ _RESEND_SECONDS = 10
 _MAX_DOUBLINGS = 12
 _LOOK_UP_SECONDS = 10
 _IS_STORED = exists().where(quota_tables.usage.c.id == unreported_calls.c.id)
+_CALL_ID, _DRAFT = bindparam("call_id", type_=Uuid), bindparam("draft", type_=JSON)
+EXPECT_CALL = (
+    insert(unreported_calls)
+    .values(id=_CALL_ID, usage=_DRAFT, due_at=in_seconds("seconds"))
+    .on_conflict_do_nothing()
+)
+_NOTE = update(unreported_calls).filter_by(id=_CALL_ID).values(usage=_DRAFT)
+_MAKE_DUE = _NOTE.values(due_at=in_seconds("seconds"))
 
 
 class MeteredSettings(StoreSettings):
@@ -53,20 +61,20 @@ def reporting_calls(
 
 
 async def expect_call(tx: Transaction | Database, usage: CallMade, *, within: float) -> None:
-    await tx.execute(
-        insert(unreported_calls)
-        .values(
-            id=usage.id,
-            usage=usage.to_wire(),
-            due_at=seconds_from_now(within + OVERDUE_SECONDS),
-        )
-        .on_conflict_do_nothing()
-    )
+    await tx.execute(EXPECT_CALL, expectation(usage, within=within))
+
+
+def expectation(usage: CallMade, *, within: float) -> dict[str, object]:
+    return {**_draft(usage), "seconds": within + OVERDUE_SECONDS}
 
 
 async def note_call(db: Database, usage: CallMade) -> None:
     """After a crash, the provider's id is the only way to learn what the call cost."""
-    await db.execute(update(unreported_calls).filter_by(id=usage.id).values(usage=usage.to_wire()))
+    await db.execute(_NOTE, _draft(usage))
+
+
+def _draft(usage: CallMade) -> dict[str, object]:
+    return {"call_id": usage.id, "draft": usage.to_wire()}
 
 
 def can_be_looked_up(usage: CallMade, provider: Provider) -> bool:
@@ -122,12 +130,7 @@ async def report_due_calls(db: Database, provider: Provider, *, every: float) ->
 
 
 async def _make_due(tx: Transaction, usage: CallMade, *, after: float = 0) -> bool:
-    changed = await tx.execute(
-        update(unreported_calls)
-        .filter_by(id=usage.id)
-        .values(usage=usage.to_wire(), due_at=seconds_from_now(after))
-    )
-    return changed.rowcount == 1
+    return (await tx.execute(_MAKE_DUE, {**_draft(usage), "seconds": after})).rowcount == 1
 
 
 async def _announce(tx: Transaction, usage: CallMade, tries: int = 0) -> None:

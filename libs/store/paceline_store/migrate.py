@@ -1,17 +1,21 @@
 """Bringing the schema and the streams up to date."""
 
 import asyncio
+from functools import partial
 
 from alembic import command
 from alembic.config import Config
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, NullPool, func, select
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from paceline_contracts.errors import Unavailable
 from paceline_runtime.bus import connected_briefly
 from paceline_runtime.logs import configure_logs
 from paceline_runtime.settings import load
 from paceline_runtime.streams import declare_streams
-from paceline_store.database import StoreSettings, create_engine, needing_postgres
+from paceline_store.database import StoreSettings
+from paceline_store.pool import connect
 
 # Two-number advisory locks cannot collide with the one-number locks taken on users.
 _MIGRATION_LOCK = (0x70616365, 1)
@@ -34,14 +38,21 @@ def main() -> None:
 
 
 async def migrate_schema(settings: StoreSettings, *, to: str = "head") -> None:
-    engine = create_engine(settings, statement_seconds=None)
     try:
-        with needing_postgres():
-            async with engine.begin() as connection:
-                await connection.execute(select(func.pg_advisory_xact_lock(*_MIGRATION_LOCK)))
-                await connection.run_sync(_upgrade, to)
-    finally:
-        await engine.dispose()
+        async with alembic_engine(settings).begin() as connection:
+            await connection.execute(select(func.pg_advisory_xact_lock(*_MIGRATION_LOCK)))
+            await connection.run_sync(_upgrade, to)
+    except DBAPIError as error:
+        if error.connection_invalidated:
+            raise Unavailable("Postgres") from error
+        raise
+
+
+def alembic_engine(settings: StoreSettings) -> AsyncEngine:
+    creator = partial(
+        connect, settings.database_url, name="paceline-migrate", statement_seconds=None
+    )
+    return create_async_engine("postgresql+asyncpg://", async_creator=creator, poolclass=NullPool)
 
 
 def _upgrade(connection: Connection, to: str) -> None:

@@ -4,11 +4,13 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
+from uuid import UUID
 
-from sqlalchemy import any_, delete, literal, select
+from sqlalchemy import any_, bindparam, delete, select
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from paceline_contracts.errors import Unavailable
+from paceline_runtime.batching import Batcher
 from paceline_runtime.bus import Bus
 from paceline_runtime.process import repeating, report_failure
 from paceline_store.columns import seconds_from_now
@@ -18,6 +20,7 @@ from paceline_store.tables import outbox
 
 BATCH = 500
 PUBLISH_SECONDS = 2
+_FORGET = delete(outbox).where(outbox.c.id == any_(bindparam("ids", type_=ARRAY(outbox.c.id.type))))
 
 
 @asynccontextmanager
@@ -30,7 +33,7 @@ async def open_database(settings: StoreSettings, bus: Bus) -> AsyncIterator[Data
             yield relay.database
         await asyncio.gather(*relay.sending)
     finally:
-        await relay.database.close()
+        relay.database.pool.close()
 
 
 class _Relay:
@@ -39,6 +42,7 @@ class _Relay:
         self.patience = settings.lease_seconds / 5
         self.sending: set[asyncio.Task[None]] = set()
         self._bus = bus
+        self._forgetting = Batcher(self._forget)
         self._jetstream = bus.client.jetstream(timeout=PUBLISH_SECONDS)
 
     async def publish_leftovers(self) -> None:
@@ -86,7 +90,10 @@ class _Relay:
         errors = [ack for ack in acks if isinstance(ack, BaseException)]
         sent = [letter.id for letter, ack in zip(letters, acks, strict=True) if ack not in errors]
         if sent:
-            ids = literal(sent, ARRAY(outbox.c.id.type))
-            await self.database.execute(delete(outbox).where(outbox.c.id == any_(ids)))
+            await self._forgetting.submit(sent)
         if errors:
             raise Unavailable("JetStream") from errors[0]
+
+    async def _forget(self, batches: list[list[UUID]]) -> list[None]:
+        await self.database.execute(_FORGET, {"ids": [each for ids in batches for each in ids]})
+        return [None] * len(batches)

@@ -3,7 +3,8 @@
 from sqlalchemy import text
 
 from paceline_runtime.logs import log
-from paceline_store.database import SERVICE_SESSION, Database
+from paceline_store.database import Database
+from paceline_store.pool import SERVICE_SESSION
 
 # Not idle_in_transaction_session_timeout: that misses a client which stops between preparing a
 # statement and running it, and a pooler does not pass it on.

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from uuid import UUID
 
-from sqlalchemy import Double, any_, cast, func, select, update
+from sqlalchemy import Double, any_, bindparam, cast, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from paceline_contracts.usage import LOST, CallMade
@@ -11,7 +11,7 @@ from paceline_llm import Provider, Receipt
 from paceline_llm.usage import concluded
 from paceline_store.columns import NOW
 from paceline_store.database import Transaction
-from paceline_store.metering import expect_call, give_up_on_call, report_call
+from paceline_store.metering import EXPECT_CALL, expectation, give_up_on_call, report_call
 from paceline_store.tables import calls, weeks
 
 # A call asks only for missing weeks, so those of them that are saved now are what it brought.
@@ -23,6 +23,25 @@ _KEPT = (
     )
     .correlate(calls)
     .scalar_subquery()
+)
+_OPEN = (
+    insert(calls)
+    .values(
+        id=bindparam("call_id"),
+        generation_id=bindparam("of_generation"),
+        block=bindparam("of_block"),
+        rung=bindparam("on_rung"),
+        model=bindparam("to_model"),
+        week_numbers=bindparam("for_weeks"),
+    )
+    .on_conflict_do_nothing()
+    .add_cte(EXPECT_CALL.cte())
+)
+_CLOSE = (
+    update(calls)
+    .filter_by(id=bindparam("call_id"), ended_at=None)
+    .values(ended_at=NOW)
+    .returning(_KEPT)
 )
 
 
@@ -37,31 +56,21 @@ class BlockCall:
 
 async def open_call(tx: Transaction, call: BlockCall, *, within: float) -> None:
     # The rows are there already if an earlier commit went through and only its answer was lost.
-    await tx.execute(
-        insert(calls)
-        .values(
-            id=call.usage.id,
-            generation_id=call.generation_id,
-            block=call.block,
-            rung=call.rung,
-            model=call.usage.model,
-            week_numbers=call.week_numbers,
-        )
-        .on_conflict_do_nothing()
-    )
-    await expect_call(tx, call.usage, within=within)
+    asked = {
+        "of_generation": call.generation_id,
+        "of_block": call.block,
+        "on_rung": call.rung,
+        "to_model": call.usage.model,
+        "for_weeks": call.week_numbers,
+    }
+    await tx.execute(_OPEN, asked | expectation(call.usage, within=within))
 
 
 async def close_call(
     tx: Transaction, call: BlockCall, outcome: str, receipt: Receipt, provider: Provider
 ) -> bool:
     """False if it was closed before: by a takeover, or by a commit whose answer was lost."""
-    closed = await tx.execute(
-        update(calls)
-        .filter_by(id=call.usage.id, ended_at=None)
-        .values(ended_at=NOW, outcome=outcome)
-        .returning(_KEPT)
-    )
+    closed = await tx.execute(_CLOSE, {"call_id": call.usage.id, "outcome": outcome})
     kept = closed.scalar()
     if kept is not None:
         await report_call(tx, concluded(call.usage, receipt, outcome=outcome, kept=kept), provider)

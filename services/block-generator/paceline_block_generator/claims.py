@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Interval, bindparam, exists, func, select, update
+from sqlalchemy import Interval, bindparam, exists, func, select, update
 
 from paceline_block_generator.calls import close_lost_calls
 from paceline_block_generator.ladder import MAX_TAKEOVERS, Position
@@ -16,7 +16,8 @@ from paceline_contracts.quota import Admission
 from paceline_runtime.broker import NotYet
 from paceline_runtime.logs import log
 from paceline_store.columns import NOW, seconds_from_now
-from paceline_store.database import Database, Record, Transaction
+from paceline_store.database import Database, Transaction
+from paceline_store.statements import Record
 from paceline_store.tables import BlockState, GenerationState, blocks, generations, weeks
 from paceline_training.goal import Goal
 from paceline_training.skeleton import Skeleton
@@ -83,7 +84,7 @@ async def claim_block(
 def _can_be_taken(db: Database, block: Record | None, lease_seconds: float) -> bool:
     if block and block.state == BlockState.CLAIMED:
         # A failover or a long recovery ends well after the server's start. Only a client sees that.
-        held_for = max(block.held_for.total_seconds(), lease_seconds - db.seconds_since_outage)
+        held_for = max(block.held_for.total_seconds(), lease_seconds - db.pool.seconds_since_outage)
         if held_for > 0:
             raise NotYet(held_for)
     return block is not None and block.state in (BlockState.RELEASED, BlockState.CLAIMED)
@@ -91,15 +92,14 @@ def _can_be_taken(db: Database, block: Record | None, lease_seconds: float) -> b
 
 async def renew_lease(db: Database, claim: Claim, lease_seconds: float) -> bool:
     """It waits for a takeover that is under way, and so gives a sure answer."""
-    renewed = await db.execute(
-        update(blocks).where(_held(claim)).values(lease_expires_at=seconds_from_now(lease_seconds))
-    )
+    renew = _CHANGE.values(lease_expires_at=seconds_from_now(lease_seconds))
+    renewed = await db.execute(renew, _held(claim))
     return renewed.rowcount == 1
 
 
 async def read_standing(tx: Transaction, claim: Claim) -> Standing | None:
     """None if the block was taken over, cancelled or erased. Else it is locked until the commit."""
-    block = (await tx.execute(_STANDING.where(_held(claim)))).one_or_none()
+    block = (await tx.execute(_STANDING, _held(claim))).one_or_none()
     if block is None:
         return None
     wait = max(0, block.wait.total_seconds()) if block.wait else 0
@@ -125,7 +125,7 @@ async def move_to(tx: Transaction, claim: Claim, to: Position, rejection: str | 
 
 
 async def finish_block(tx: Transaction, claim: Claim) -> None:
-    await _change(tx, claim, state=BlockState.FINISHED, lease_expires_at=None, unnoticed_since=NOW)
+    await tx.execute(_FINISH, _held(claim))
     tx.announce(BlockFinished(generation_id=claim.generation_id, block=claim.block))
     tx.nudge(nudges.progressed(claim.user_hash))
 
@@ -149,17 +149,15 @@ async def hand_back(tx: Transaction, claim: Claim) -> None:
 
 
 async def _change(tx: Transaction, claim: Claim, **values: object) -> None:
-    # A stalled holder can wake after its block went to another. The claim number stops it.
-    await tx.execute(update(blocks).where(_held(claim)).values(**values))
+    await tx.execute(_CHANGE.values(**values), _held(claim))
 
 
-def _held(claim: Claim) -> ColumnElement[bool]:
-    return (
-        (blocks.c.generation_id == claim.generation_id)
-        & (blocks.c.number == claim.block)
-        & (blocks.c.claim == claim.number)
-        & (blocks.c.state == BlockState.CLAIMED)
-    )
+def _held(claim: Claim) -> dict[str, object]:
+    return {
+        "this_generation": claim.generation_id,
+        "this_block": claim.block,
+        "this_claim": claim.number,
+    }
 
 
 def _claim_on(block: Record) -> Claim:
@@ -176,11 +174,16 @@ def _claim_on(block: Record) -> Claim:
 
 
 _LEASE = bindparam("lease", type_=Interval)
-_THIS_BLOCK = (
-    (blocks.c.generation_id == bindparam("this_generation"))
-    & (blocks.c.number == bindparam("this_block"))
-    & (generations.c.id == blocks.c.generation_id)
+_ITS_ROW = (blocks.c.generation_id == bindparam("this_generation")) & (
+    blocks.c.number == bindparam("this_block")
 )
+_THIS_BLOCK = _ITS_ROW & (generations.c.id == blocks.c.generation_id)
+# A stalled holder can wake after its block went to another. The claim number stops it.
+_HELD = (
+    _ITS_ROW & (blocks.c.claim == bindparam("this_claim")) & (blocks.c.state == BlockState.CLAIMED)
+)
+_CHANGE = update(blocks).where(_HELD)
+_FINISH = _CHANGE.values(state=BlockState.FINISHED, lease_expires_at=None, unnoticed_since=NOW)
 _siblings = blocks.alias()
 # A failed block stops its siblings at once, before the planner has heard of it.
 _WANTED = (generations.c.state == GenerationState.RUNNING) & ~exists().where(
@@ -232,5 +235,6 @@ _STANDING = (
         .label("saved"),
     )
     .join_from(blocks, generations)
+    .where(_HELD)
     .with_for_update(of=blocks, key_share=True)
 )

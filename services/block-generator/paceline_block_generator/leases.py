@@ -81,10 +81,10 @@ class Leases:
 
 @asynccontextmanager
 async def keeping_leases(settings: StoreSettings) -> AsyncIterator[Leases]:
-    db = Database(settings.model_copy(update={"database_connections": 1}), lambda _tx: None)
+    db = Database(settings.model_copy(update={"database_connections": 1}))
     leases = Leases(db, settings.lease_seconds)
     try:
         async with in_background(leases.keep_renewing()):
             yield leases
     finally:
-        await db.close()
+        db.pool.close()

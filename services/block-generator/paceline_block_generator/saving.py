@@ -6,14 +6,15 @@ from contextlib import suppress
 from functools import partial
 from typing import Self
 
+from asyncpg import ForeignKeyViolationError
 from sqlalchemy.dialects.postgresql import insert
-from sqlalchemy.exc import IntegrityError
 
 from paceline_block_generator.calls import BlockCall
 from paceline_contracts import nudges
 from paceline_contracts.usage import CallMade
 from paceline_llm import Receipt
 from paceline_llm.usage import with_receipt
+from paceline_runtime.batching import Batcher
 from paceline_runtime.bus import Bus
 from paceline_runtime.logs import log
 from paceline_store.database import Database, persistently
@@ -33,6 +34,8 @@ class Saver:
         self._bus = bus
         self._call = call
         self._writes = asyncio.TaskGroup()
+        # Weeks that come while one is being written go together.
+        self._rows = Batcher(self._insert)
 
     async def __aenter__(self) -> Self:
         await self._writes.__aenter__()
@@ -54,7 +57,7 @@ class Saver:
             self._writes.create_task(self._save(drafts, with_receipt(self._call.usage, receipt)))
 
     async def _save(self, drafts: Sequence[WeekDraft], usage: CallMade) -> None:
-        rows = [
+        rows: list[dict[str, object]] = [
             {
                 "generation_id": self._call.generation_id,
                 "number": draft.number,
@@ -64,6 +67,11 @@ class Saver:
             }
             for draft in drafts
         ]
-        with suppress(IntegrityError):  # The generation was erased; nobody wants its weeks.
+        await self._rows.submit(rows)
+
+    async def _insert(self, batches: list[list[dict[str, object]]]) -> list[None]:
+        rows = [row for batch in batches for row in batch]
+        with suppress(ForeignKeyViolationError):  # It was erased; nobody wants its weeks.
             await persistently(partial(self._db.execute, _SAVE, rows))
-        await self._bus.nudge(nudges.progressed(usage.user_hash))
+        await self._bus.nudge(nudges.progressed(self._call.usage.user_hash))
+        return [None] * len(batches)

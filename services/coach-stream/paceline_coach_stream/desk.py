@@ -67,6 +67,7 @@ class Desk:
             order.channel,
             user_hash=order.admission.user_hash,
             stored=order.keyed,
+            goes_on=order.keyed or order.admission.route in _HISTORY,
         )
         self._channels[order.channel] = channel
         task = asyncio.create_task(self._see_through(answerer, order, channel))
@@ -76,12 +77,12 @@ class Desk:
 
     def abandon(self, name: str) -> None:
         if channel := self._channels.get(name):
-            channel.abandoned.set()
+            channel.abandon()
 
     def erase(self, user_hash: str) -> None:
         for channel in self._channels.values():
             if channel.user_hash == user_hash:
-                channel.erased.set()
+                channel.erase()
 
     async def _see_through(
         self, answerer: Answerer[Any], order: Order[Any], channel: Channel
@@ -90,14 +91,10 @@ class Desk:
         with bound_contextvars(trace_id=order.admission.trace_id, route=order.admission.route):
             try:
                 async with (
-                    in_background(channel.beat()),
                     in_background(_answer(answerer, work, order.body, channel)) as answering,
-                    in_background(channel.abandoned.wait()) as abandoned,
-                    in_background(channel.erased.wait()) as erased,
+                    in_background(channel.beat_until_stopped()) as stopped,
                 ):
-                    goes_on = order.keyed or order.admission.route in _HISTORY
-                    endings = [answering, erased] if goes_on else [answering, erased, abandoned]
-                    await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
+                    await asyncio.wait([answering, stopped], return_when=asyncio.FIRST_COMPLETED)
             finally:
                 self._channels.pop(order.channel, None)
                 self._announce_end(work)

@@ -18,7 +18,7 @@ async def erase_answers(db: Database, bus: Bus, erasure: Erasure) -> Erased:
     async with db.begin() as tx:
         cached = await tx.execute(delete(cached_answers).filter_by(**theirs))
         claims = await tx.execute(delete(chats).filter_by(**theirs).returning(chats.c.channel))
-        channels = claims.scalars().all()
+        channels = claims.scalars()
         # Before the commit: the claims are the only way to find the frames again.
         with needing_nats():
             for channel in channels:

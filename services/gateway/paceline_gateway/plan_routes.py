@@ -41,6 +41,8 @@ from paceline_runtime.process import wait_for_any
 MAX_WAIT_SECONDS = 60
 # A nudge can be lost, so a waiting request also looks by the clock.
 LOOK_AGAIN_SECONDS = 3
+# A plan's blocks bring their weeks at about the same time, and one answer can tell of them all.
+GATHER_SECONDS = 0.5
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _STILL_RUNNING = "The plan is still being written. Send the same request again to collect it."
 
@@ -85,8 +87,8 @@ async def read_job(request: web.Request) -> web.Response:
         first = first or progress
         return progress != first or weeks_seen not in (None, progress.weeks_completed)
 
-    subject = nudges.progressed_or_ended(key.user_hash)
-    return json_answer(await _watch(gateway, key, subject, seconds, is_news))
+    async with gateway.bus.nudges(nudges.progressed(key.user_hash)) as progressed:
+        return json_answer(await _watch(gateway, key, seconds, is_news, progressed))
 
 
 @routes.delete("/api/training-plan-jobs/{id}")
@@ -120,7 +122,7 @@ async def _in_one_request(request: web.Request, kind: _Kind) -> web.Response:
     gateway = request.app[GATEWAY]
     key = await _accept(request, kind, uuid4(), synchronous=True)
     seconds = gateway.settings.sync_timeout_seconds
-    job = await _watch(gateway, key, nudges.ended(key.user_hash), seconds, lambda _: False)
+    job = await _watch(gateway, key, seconds, lambda _: False, asyncio.Event())
     match job:
         case JobRunning():
             raise (
@@ -159,22 +161,26 @@ async def _accept(request: web.Request, kind: _Kind, job_id: UUID, *, synchronou
 async def _watch(
     gateway: Gateway,
     key: JobKey,
-    subject: str,
     seconds: float,
     is_news: Callable[[Progress], bool],
+    progressed: asyncio.Event,
 ) -> Status:
     """The job's status once it has ended or has news, the time is up, or the gateway stops."""
     clock = asyncio.get_running_loop().time
     deadline = clock() + seconds
     # Listening starts before the first read, so that no change can fall between the two.
-    async with gateway.bus.nudges(subject) as nudged:
+    async with gateway.bus.nudges(nudges.ended(key.user_hash)) as ended:
         while True:
-            nudged.clear()
+            ended.clear()
+            progressed.clear()
             job = (await gateway.bus.ask(READ_JOB, key)).job
             left = 0 if gateway.stopping.is_set() else deadline - clock()
             if not isinstance(job, JobRunning) or is_news(job.progress) or left <= 0:
                 return job
-            await wait_for_any(nudged, gateway.stopping, seconds=min(left, LOOK_AGAIN_SECONDS))
+            pause = min(left, LOOK_AGAIN_SECONDS)
+            await wait_for_any(ended, progressed, gateway.stopping, seconds=pause)
+            if progressed.is_set():
+                await wait_for_any(ended, gateway.stopping, seconds=GATHER_SECONDS)
 
 
 def _job_key(request: web.Request) -> JobKey:

@@ -1,6 +1,6 @@
 """How much accepted work is unfinished: for turning jobs away, and for scaling."""
 
-from sqlalchemy import func, literal, select
+from sqlalchemy import bindparam, func, literal, select
 
 from paceline_contracts.errors import Refusal, Refused
 from paceline_planner import metrics
@@ -13,13 +13,15 @@ _FULL = Refusal(
     message="Too many plans are waiting to be written. Try again in a little while.",
     headers={"Retry-After": "30"},
 )
+_IN_PLACE = (
+    select(literal(1)).select_from(generations).where(RUNNING).offset(bindparam("place")).limit(1)
+)
 _STATES = (BlockState.WAITING, BlockState.RELEASED, BlockState.CLAIMED)
 
 
 async def require_room(tx: Transaction, max_backlog: int) -> None:
     """Users do not wait for each other, so jobs that come in one instant can overshoot a little."""
-    last_place = select(literal(1)).select_from(generations).where(RUNNING).offset(max_backlog - 1)
-    if (await tx.execute(last_place.limit(1))).first():
+    if await tx.execute(_IN_PLACE, {"place": max_backlog - 1}):
         metrics.JOBS_TURNED_AWAY.inc()
         raise Refused(_FULL)
 
@@ -37,7 +39,7 @@ async def measure_backlog(db: Database) -> None:
         .group_by(blocks.c.state)
     )
     by_state = {row.state: row for row in found}
-    metrics.BACKLOG_PLANS.set(plans.scalar_one())
+    metrics.BACKLOG_PLANS.set(plans.scalar())
     for state in _STATES:
         metrics.BACKLOG_BLOCKS.labels(state).set(by_state[state].blocks if state in by_state else 0)
     released = by_state.get(BlockState.RELEASED)

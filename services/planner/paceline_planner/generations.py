@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from uuid import UUID, uuid4
 
-from sqlalchemy import case, delete, exists, func, insert, select, update
+from sqlalchemy import bindparam, case, delete, exists, func, insert, select, update
 
 from paceline_contracts import nudges
 from paceline_contracts.errors import Refused
@@ -28,6 +28,10 @@ from paceline_training.skeleton import Skeleton, build_skeleton
 _REVIVABLE = (GenerationState.FAILED, GenerationState.CANCELLED)
 _HOUR_IS_OVER = generations.c.stopped_at <= NOW - rules.OPEN_AFTER_STOPPING
 _IS_HELD = exists().where(jobs.c.generation_id == generations.c.id, jobs.c.state == JobState.ACTIVE)
+_OPEN = select(
+    generations.c.id, generations.c.fingerprint, generations.c.state, _HOUR_IS_OVER.label("too_old")
+).where(generations.c.user_hash == bindparam("user"), generations.c.is_open)
+_ADD_GENERATION, _ADD_BLOCK = insert(generations), insert(blocks)
 
 
 async def join_or_start(
@@ -37,14 +41,7 @@ async def join_or_start(
     goal = rules.goal_of(order.request, now)
     skeleton = build_skeleton(goal)
     fingerprint = rules.fingerprint_of(goal, skeleton)
-    found = await tx.execute(
-        select(
-            generations.c.id,
-            generations.c.fingerprint,
-            generations.c.state,
-            _HOUR_IS_OVER.label("too_old"),
-        ).where(generations.c.user_hash == order.key.user_hash, generations.c.is_open)
-    )
+    found = await tx.execute(_OPEN, {"user": order.key.user_hash})
     open_ones = {each.fingerprint: each for each in found}
     same = open_ones.get(fingerprint)
     if open_ones and not same and order.request.start_date is None:
@@ -93,17 +90,18 @@ async def _start(
 ) -> UUID:
     generation_id = uuid4()
     await tx.execute(
-        insert(generations).values(
-            id=generation_id,
-            user_hash=order.key.user_hash,
-            fingerprint=fingerprint,
-            goal=goal.model_dump(mode="json"),
-            skeleton=skeleton.model_dump(mode="json"),
+        _ADD_GENERATION,
+        {
+            "id": generation_id,
+            "user_hash": order.key.user_hash,
+            "fingerprint": fingerprint,
+            "goal": goal.model_dump(mode="json"),
+            "skeleton": skeleton.model_dump(mode="json"),
             **_running_for(order.key, order.admission),
-        )
+        },
     )
     await tx.execute(
-        insert(blocks),
+        _ADD_BLOCK,
         [
             {
                 "generation_id": generation_id,

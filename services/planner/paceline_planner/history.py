@@ -34,7 +34,7 @@ async def list_jobs(db: Database, query: JobsQuery) -> Jobs:
 
 async def show_job(db: Database, query: JobQuery) -> JobHistory:
     same_id = _summaries(query.user_hash).where(jobs.c.id == query.job_id).limit(2)
-    found = (await db.execute(same_id)).mappings().all()
+    found = (await db.execute(same_id)).mappings()
     if not found:
         raise Refused(NO_SUCH_JOB)
     if len(found) > 1:

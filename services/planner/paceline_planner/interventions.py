@@ -8,7 +8,7 @@ from paceline_contracts.erasure import Erased, Erasure
 from paceline_contracts.errors import refused
 from paceline_planner.generations import join
 from paceline_planner.history import show_job
-from paceline_planner.jobs import alive, hold
+from paceline_planner.jobs import ALIVE, hold, keyed
 from paceline_planner.outcomes import UNUSABLE_WEEKS
 from paceline_planner.users import changing_jobs_of
 from paceline_store.database import Database
@@ -23,7 +23,8 @@ async def retry_job(db: Database, order: RetryJob) -> JobHistory:
         found = await tx.execute(
             select(jobs.c.state, generations.c.id, generations.c.is_open, generations.c.result)
             .select_from(jobs.outerjoin(generations))
-            .where(alive(key))
+            .where(ALIVE),
+            keyed(key),
         )
         job = found.one_or_none()
         if job is None:
@@ -35,11 +36,8 @@ async def retry_job(db: Database, order: RetryJob) -> JobHistory:
         state = await join(tx, job.id, key, order.admission)
         if state is None:
             raise refused(409, UNUSABLE_WEEKS)
-        await tx.execute(
-            update(jobs)
-            .where(alive(key))
-            .values(**await hold(tx, key, job.id, state, order.admission))
-        )
+        holding = await hold(tx, key, job.id, state, order.admission)
+        await tx.execute(update(jobs).where(ALIVE).values(holding), keyed(key))
     return await show_job(db, JobQuery(job_id=key.job_id, user_hash=key.user_hash))
 
 
@@ -51,13 +49,13 @@ async def erase_jobs(db: Database, erasure: Erasure) -> Erased:
             select(generations.c.id).filter_by(**theirs),
         )
         its_calls = delete(calls).where(
-            calls.c.generation_id.in_((await tx.execute(work_ids)).scalars().all())
+            calls.c.generation_id.in_((await tx.execute(work_ids)).scalars())
         )
         erased_jobs = await tx.execute(delete(jobs).filter_by(**theirs))
         plans = await tx.execute(
             delete(generations).filter_by(**theirs).returning(generations.c.id)
         )
-        plan_ids = plans.scalars().all()
+        plan_ids = plans.scalars()
         # After the blocks are gone, so that no holder can add one. An open call stays for its
         # holder to close and report; it names nobody, and no job leads to it any more.
         await tx.execute(its_calls.where(calls.c.ended_at.is_not(None)))

@@ -1,11 +1,22 @@
 """A job is a client's handle on a generation: taking one, reading it and giving it back."""
 
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, case, delete, func, insert, literal, select, update
+from sqlalchemy import (
+    ColumnElement,
+    bindparam,
+    case,
+    delete,
+    exists,
+    func,
+    insert,
+    literal,
+    select,
+    update,
+)
 
 from paceline_contracts import nudges
 from paceline_contracts.errors import NO_SUCH_JOB, Refused, refused
@@ -20,7 +31,8 @@ from paceline_planner.queue import release_blocks
 from paceline_planner.users import changing_jobs_of
 from paceline_runtime.logs import log
 from paceline_store.columns import NOW
-from paceline_store.database import Database, Record, Transaction
+from paceline_store.database import Database, Transaction
+from paceline_store.statements import Record
 from paceline_store.tables import (
     BlockState,
     GenerationState,
@@ -45,9 +57,7 @@ OUTCOME = func.coalesce(
 async def accept_job(db: Database, max_backlog: int, order: AcceptJob) -> Nothing:
     key = order.key
     async with changing_jobs_of(db, key.user_hash) as tx:
-        await tx.execute(delete(jobs).where(_keyed(key), jobs.c.expires_at <= NOW))
-        known = select(jobs.c.state).where(_keyed(key)).scalar_subquery()
-        state, now = (await tx.execute(select(known, NOW))).one()
+        state, now = (await tx.execute(_KNOWN, keyed(key))).one()
         if state == JobState.DELETED:
             raise refused(410, "This job was deleted. Use a new Idempotency-Key for a new plan.")
         # A resend is answered before its dates are judged: they were good when it first came.
@@ -62,15 +72,13 @@ async def _add_job(tx: Transaction, order: AcceptJob, now: datetime, max_backlog
     lifetime = rules.JOB_LIFETIME
     if order.wait_seconds:
         lifetime = timedelta(seconds=order.wait_seconds) + rules.SYNCHRONOUS_JOB_MARGIN
-    await tx.execute(
-        insert(jobs).values(
-            user_hash=key.user_hash,
-            id=key.job_id,
-            created_at=now,
-            expires_at=now + lifetime,
-            **await hold(tx, key, generation_id, state, order.admission),
-        )
-    )
+    row = {
+        "user_hash": key.user_hash,
+        "id": key.job_id,
+        "created_at": now,
+        "expires_at": now + lifetime,
+    }
+    await tx.execute(_ADD, row | await hold(tx, key, generation_id, state, order.admission))
 
 
 async def hold(
@@ -91,12 +99,12 @@ async def hold(
         "trace_id": admission.trace_id,
         "route": admission.route,
         "outcome": "complete" if complete else None,
-        "ended_at": NOW if complete else None,
+        "ended_at": datetime.now(UTC) if complete else None,
     }
 
 
 async def read_job(db: Database, key: JobKey) -> JobRead:
-    job = (await db.execute(_STATUS.where(alive(key)))).one_or_none()
+    job = (await db.execute(_STATUS, keyed(key))).one_or_none()
     if job is None:
         raise Refused(NO_SUCH_JOB)
     if job.state == JobState.FAILED:
@@ -111,22 +119,10 @@ async def read_job(db: Database, key: JobKey) -> JobRead:
 
 async def delete_job(db: Database, key: JobKey) -> Nothing:
     async with changing_jobs_of(db, key.user_hash) as tx:
-        job = (await tx.execute(select(jobs.c.generation_id).where(alive(key)))).one_or_none()
+        job = (await tx.execute(_HOLDING, keyed(key))).one_or_none()
         if job is None:
             raise Refused(NO_SUCH_JOB)
-        await tx.execute(
-            update(jobs)
-            .where(_keyed(key))
-            .values(
-                state=JobState.DELETED,
-                generation_id=None,
-                work_id=WORK_ID,
-                outcome=OUTCOME,
-                ended_at=func.coalesce(jobs.c.ended_at, NOW),
-                # A synchronous job too leaves its history for as long as any other.
-                expires_at=jobs.c.created_at + rules.JOB_LIFETIME,
-            )
-        )
+        await tx.execute(_DELETE, keyed(key))
         tx.nudge(nudges.ended(key.user_hash))
         if job.generation_id:
             if key.synchronous:
@@ -137,19 +133,12 @@ async def delete_job(db: Database, key: JobKey) -> Nothing:
 
 async def _seal(db: Database | Transaction, generation_id: UUID) -> None:
     """The plan is going out, so whoever asks for it again wants a new one."""
-    await db.execute(
-        update(generations)
-        .filter_by(id=generation_id, delivered_at=None)
-        .values(delivered_at=NOW, is_open=False)
-    )
+    await db.execute(_SEAL, {"this_generation": generation_id})
 
 
-def _keyed(key: JobKey) -> ColumnElement[bool]:
-    return (jobs.c.user_hash == key.user_hash) & (jobs.c.id == key.job_id)
-
-
-def alive(key: JobKey) -> ColumnElement[bool]:
-    return _keyed(key) & (jobs.c.state != JobState.DELETED) & (jobs.c.expires_at > NOW)
+def keyed(key: JobKey) -> dict[str, object]:
+    """The values for a statement that has `ALIVE`."""
+    return {"user": key.user_hash, "job": key.job_id}
 
 
 def _progress(job: Record) -> Progress:
@@ -165,17 +154,47 @@ def _over_blocks(total: ColumnElement[Any]) -> Any:
     return select(total).where(blocks.c.generation_id == jobs.c.generation_id).scalar_subquery()
 
 
-_STATUS = select(
-    jobs.c.state,
-    jobs.c.failure,
-    jobs.c.generation_id,
-    generations.c.result,
-    generations.c.delivered_at,
-    _over_blocks(func.count().filter(blocks.c.state == BlockState.FINISHED)).label("completed"),
-    _over_blocks(func.count()).label("total"),
-    _over_blocks(func.sum(func.cardinality(blocks.c.week_numbers))).label("weeks_total"),
-    select(func.count())
-    .where(weeks.c.generation_id == jobs.c.generation_id)
-    .scalar_subquery()
-    .label("weeks_completed"),
-).select_from(jobs.outerjoin(generations))
+_KEYED = (jobs.c.user_hash == bindparam("user")) & (jobs.c.id == bindparam("job"))
+ALIVE = _KEYED & (jobs.c.state != JobState.DELETED) & (jobs.c.expires_at > NOW)
+_expired = delete(jobs).where(_KEYED, jobs.c.expires_at <= NOW).returning(jobs.c.id).cte()
+_KNOWN = select(
+    select(jobs.c.state).where(_KEYED, ~exists(_expired.select())).scalar_subquery(), NOW
+)
+_ADD = insert(jobs)
+_HOLDING = select(jobs.c.generation_id).where(ALIVE)
+_DELETE = (
+    update(jobs)
+    .where(_KEYED)
+    .values(
+        state=JobState.DELETED,
+        generation_id=None,
+        work_id=WORK_ID,
+        outcome=OUTCOME,
+        ended_at=func.coalesce(jobs.c.ended_at, NOW),
+        # A synchronous job too leaves its history for as long as any other.
+        expires_at=jobs.c.created_at + rules.JOB_LIFETIME,
+    )
+)
+_SEAL = (
+    update(generations)
+    .filter_by(id=bindparam("this_generation"), delivered_at=None)
+    .values(delivered_at=NOW, is_open=False)
+)
+_STATUS = (
+    select(
+        jobs.c.state,
+        jobs.c.failure,
+        jobs.c.generation_id,
+        generations.c.result,
+        generations.c.delivered_at,
+        _over_blocks(func.count().filter(blocks.c.state == BlockState.FINISHED)).label("completed"),
+        _over_blocks(func.count()).label("total"),
+        _over_blocks(func.sum(func.cardinality(blocks.c.week_numbers))).label("weeks_total"),
+        select(func.count())
+        .where(weeks.c.generation_id == jobs.c.generation_id)
+        .scalar_subquery()
+        .label("weeks_completed"),
+    )
+    .select_from(jobs.outerjoin(generations))
+    .where(ALIVE)
+)

@@ -18,8 +18,9 @@ from paceline_runtime.process import repeating, run_service
 from paceline_runtime.responder import Responder
 from paceline_runtime.settings import load
 from paceline_runtime.streams import FAILED_BLOCKS, FINISHED_BLOCKS, JOB_EVENTS
-from paceline_store.database import STATEMENT_SECONDS, Database
+from paceline_store.database import Database
 from paceline_store.outbox import open_database
+from paceline_store.pool import STATEMENT_SECONDS
 
 NAME = "planner"
 

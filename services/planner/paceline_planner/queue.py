@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from nats.js.errors import NotFoundError
-from sqlalchemy import ColumnElement, func, literal, select, tuple_, update
+from sqlalchemy import ColumnElement, bindparam, func, literal, select, text, tuple_, update
 
 from paceline_contracts.events import BlockRequested
 from paceline_planner.metrics import BLOCKS_ANNOUNCED_AGAIN
@@ -24,31 +24,33 @@ from paceline_store.tables import (
 )
 
 _BLOCK_ID = tuple_(blocks.c.generation_id, blocks.c.number)
+_UNFINISHED = (
+    select(blocks.c.generation_id, blocks.c.number, blocks.c.state)
+    .join_from(blocks, generations)
+    .where(
+        blocks.c.user_hash == bindparam("user"),
+        UNFINISHED,
+        (generations.c.state == GenerationState.RUNNING) | (blocks.c.state == BlockState.CLAIMED),
+    )
+    .order_by(generations.c.started_at, blocks.c.number)
+)
+_RELEASE = text("""
+    UPDATE blocks SET state = 'released', announced_at = clock_timestamp()
+    FROM unnest(CAST(:generations AS uuid[]), CAST(:numbers AS integer[])) AS chosen (id, number)
+    WHERE (generation_id, blocks.number) = (chosen.id, chosen.number)
+""")
 
 
 async def release_blocks(tx: Transaction, user_hash: str) -> None:
     """Runs under the user's lock, so two replicas cannot both see the same room."""
-    unfinished = await tx.execute(
-        select(blocks.c.generation_id, blocks.c.number, blocks.c.state)
-        .join_from(blocks, generations)
-        .where(
-            blocks.c.user_hash == user_hash,
-            UNFINISHED,
-            (generations.c.state == GenerationState.RUNNING)
-            | (blocks.c.state == BlockState.CLAIMED),
-        )
-        .order_by(generations.c.started_at, blocks.c.number)
-    )
+    unfinished = await tx.execute(_UNFINISHED, {"user": user_hash})
     waiting: list[BlockId] = []
     in_hand: list[BlockId] = []
     for generation_id, number, state in unfinished:
         (waiting if state == BlockState.WAITING else in_hand).append(BlockId(generation_id, number))
     if chosen := blocks_to_release(waiting, in_hand):
-        await tx.execute(
-            update(blocks)
-            .where(_BLOCK_ID.in_(chosen))
-            .values(state=BlockState.RELEASED, announced_at=NOW)
-        )
+        generation_ids, numbers = map(list, zip(*chosen, strict=True))
+        await tx.execute(_RELEASE, {"generations": generation_ids, "numbers": numbers})
         for block in chosen:
             tx.announce(BlockRequested(generation_id=block.generation_id, block=block.number))
 

@@ -1,11 +1,12 @@
 """Letting a request in: bans, then quotas, then budgets, then the choice of model."""
 
 import time
+from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 from functools import partial
 from uuid import uuid4
 
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import Interval, bindparam, delete, insert, select, update
 
 from paceline_contracts.errors import Refusal
 from paceline_contracts.quota import (
@@ -19,37 +20,64 @@ from paceline_contracts.quota import (
 from paceline_contracts.rpc import Nothing
 from paceline_quota import refusals
 from paceline_quota.budgets import spent_budget
-from paceline_quota.counters import Reading, read_windows, uncount
+from paceline_quota.counters import Reading, count_requests, read_windows, uncount
 from paceline_quota.policies import Policies
 from paceline_quota.policy import Policy
 from paceline_quota.premium import uses_taken
 from paceline_quota.routing import RULES, Choice, Rule, choose
+from paceline_runtime.batching import Batcher
 from paceline_store.columns import NOW
 from paceline_store.database import Database, Transaction
 from paceline_store.quota_tables import admissions
 
+_KEYED = (
+    select(
+        admissions.c.id,
+        admissions.c.admission,
+        (admissions.c.counted_at > NOW - bindparam("lifetime", type_=Interval)).label("is_recent"),
+    )
+    .filter_by(key_hash=bindparam("key"))
+    .with_for_update()
+)
+_REMEMBER = insert(admissions)
+
+Counting = Callable[[Caller], Awaitable[Reading]]
+
+
+def counting_in_batches(db: Database, policies: Policies) -> Counting:
+    """Requests that come together share one commit, however many of them share an address."""
+
+    async def count(callers: list[Caller]) -> list[Reading]:
+        policy = await policies.current()
+        async with db.begin() as tx:
+            return await count_requests(tx, policy, callers)
+
+    return Batcher(count).submit
+
 
 async def vet(db: Database, policies: Policies, caller: Caller) -> Admitted:
     policy = await _policy_unless_banned(policies, caller)
-    return Admitted(quotas=(await _within_quota(db, policy, caller, counting=False)).quotas)
+    return Admitted(quotas=_within_quota(await read_windows(db, policy, caller)).quotas)
 
 
-async def admit(db: Database, policies: Policies, asked: Application) -> Admitted:
+async def admit(db: Database, policies: Policies, count: Counting, asked: Application) -> Admitted:
     policy = await _policy_unless_banned(policies, asked.caller)
     if asked.route is None:
-        return _admitted(await _within_quota(db, policy, asked.caller, counting=True), None)
+        return _admitted(_within_quota(await count(asked.caller)), None)
     rule = RULES[asked.route]
     choosing = partial(choose, policy, rule, asked.request_type, asked.model)
     choice = choosing(premium=True)
     # Most requests leave nothing to remember, and need no transaction.
     if not asked.key_hash and not choice.model.requires_quota:
-        reading, over_budget = await _count(db, policy, rule, asked.caller)
+        reading, over_budget = await _count(db, policy, rule, asked.caller, count)
         return _admitted(reading, _admission(asked, rule, choice, over_budget))
     async with db.begin() as tx:
         if asked.key_hash and (known := await _resent(tx, asked.key_hash, rule)):
-            reading = await read_windows(tx, policy, asked.caller, counting=False)
+            reading = await read_windows(tx, policy, asked.caller)
             return Admitted(quotas=reading.quotas, admission=known)
-        reading, over_budget = await _count(tx, policy, rule, asked.caller)
+        reading, over_budget = await _count(
+            tx, policy, rule, asked.caller, partial(_count_in, tx, policy)
+        )
         if choice.model.requires_quota:
             taken = await uses_taken(tx, asked.caller.user_hash, rule.category, reading.at)
             choice = choosing(premium=not over_budget and taken < policy.premium_uses)
@@ -99,22 +127,23 @@ async def _policy_unless_banned(policies: Policies, caller: Caller) -> Policy:
     return policy
 
 
-async def _within_quota(
-    db: Database | Transaction, policy: Policy, caller: Caller, *, counting: bool
-) -> Reading:
-    reading = await read_windows(db, policy, caller, counting=counting)
+async def _count_in(tx: Transaction, policy: Policy, caller: Caller) -> Reading:
+    return (await count_requests(tx, policy, [caller]))[0]
+
+
+def _within_quota(reading: Reading) -> Reading:
     if scope := reading.restricted_by:
         raise refusals.over_quota(reading, scope)
     return reading
 
 
 async def _count(
-    db: Database | Transaction, policy: Policy, rule: Rule, caller: Caller
+    db: Database | Transaction, policy: Policy, rule: Rule, caller: Caller, count: Counting
 ) -> tuple[Reading, Refusal | None]:
     """With a budget spent, a route that may have a free answer is let in to look for it."""
     spent = await spent_budget(db, policy.overrides.budgets, caller.user_hash, datetime.now(UTC))
     let_in = not spent or rule.may_be_free
-    reading = await _within_quota(db, policy, caller, counting=let_in)
+    reading = _within_quota(await (count(caller) if let_in else read_windows(db, policy, caller)))
     over_budget = refusals.over_budget(reading, spent) if spent else None
     if over_budget and not let_in:
         raise over_budget
@@ -123,15 +152,7 @@ async def _count(
 
 async def _resent(tx: Transaction, key_hash: str, rule: Rule) -> Admission | None:
     await tx.lock(key_hash)
-    found = await tx.execute(
-        select(
-            admissions.c.id,
-            admissions.c.admission,
-            (admissions.c.counted_at > NOW - rule.key_lifetime).label("is_recent"),
-        )
-        .filter_by(key_hash=key_hash)
-        .with_for_update()
-    )
+    found = await tx.execute(_KEYED, {"key": key_hash, "lifetime": rule.key_lifetime})
     if not (known := found.one_or_none()):
         return None
     change = {"requests": admissions.c.requests + 1} if known.is_recent else {"key_hash": None}
@@ -143,17 +164,16 @@ async def _remember(
     tx: Transaction, asked: Application, rule: Rule, admission: Admission, at: datetime
 ) -> None:
     if admission.premium or asked.key_hash:
-        await tx.execute(
-            insert(admissions).values(
-                id=admission.id,
-                **asked.caller.model_dump(),
-                admission=admission.to_wire(),
-                counted_at=at,
-                key_hash=asked.key_hash,
-                category=rule.category if admission.premium else None,
-                reserved_until=at + rule.reservation_lifetime if admission.premium else None,
-            )
-        )
+        row = {
+            "id": admission.id,
+            **asked.caller.model_dump(),
+            "admission": admission.to_wire(),
+            "counted_at": at,
+            "key_hash": asked.key_hash,
+            "category": rule.category if admission.premium else None,
+            "reserved_until": at + rule.reservation_lifetime if admission.premium else None,
+        }
+        await tx.execute(_REMEMBER, row)
 
 
 def _admission(

@@ -9,8 +9,9 @@ from paceline_contracts.admin import Ban, BanOrder, Party
 from paceline_contracts.errors import refused
 from paceline_quota.changes import record_change
 from paceline_store.columns import NOW
-from paceline_store.database import Database, Record, Transaction
+from paceline_store.database import Database, Transaction
 from paceline_store.quota_tables import bans
+from paceline_store.statements import Record
 
 NO_REASON = "Blocked by the operator."
 USER_BAN_SETTING = "blocked user "

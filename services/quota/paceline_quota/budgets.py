@@ -1,5 +1,7 @@
 """Dollar budgets: a user's for the calendar month, and the whole service's for the day, in UTC."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Literal
@@ -26,12 +28,16 @@ class SpentBudget:
     renews_at: datetime
 
 
-async def add_spend(tx: Transaction, call: CallMade) -> None:
-    if call.cost_usd:
-        periods = _periods(call.user_hash, call.at).items()
-        await tx.execute(
-            _ADD, [{"spender": who, "period": day, "usd": call.cost_usd} for who, day in periods]
-        )
+async def add_spend(tx: Transaction, calls: Iterable[CallMade]) -> None:
+    usd: defaultdict[tuple[str, date], float] = defaultdict(float)
+    for call in calls:
+        if call.cost_usd:
+            for account in _periods(call.user_hash, call.at).items():
+                usd[account] += call.cost_usd
+    if usd:
+        # One order rules out deadlocks. The service's row, which all want, sorts after any hash.
+        rows = [{"spender": who, "period": day, "usd": usd[who, day]} for who, day in sorted(usd)]
+        await tx.execute(_ADD, rows)
 
 
 async def spent_budget(
@@ -59,6 +65,5 @@ def midnight(day: date) -> datetime:
 
 
 def _periods(user_hash: str, at: datetime) -> dict[str, date]:
-    # The service's row last: every call wants it, so it should be locked the shortest.
     day = at.astimezone(UTC).date()
     return {user_hash: day.replace(day=1), SERVICE: day}

@@ -1,54 +1,39 @@
 """Two fixed windows, an address's and a user's, each opened by its first request."""
 
 import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from sqlalchemy import text, update
-from sqlalchemy.dialects.postgresql import insert
 
 from paceline_contracts.quota import Caller, Quota, Scope
-from paceline_quota.policy import Policy
-from paceline_store.database import Database, Record, Transaction
+from paceline_quota.policy import Policy, RateLimit
+from paceline_store.database import Database, Transaction
 from paceline_store.quota_tables import counters
+from paceline_store.statements import Rows
 
-# One statement, so that a row is locked for no round trip: it counts in every window or in none.
-# A first look takes no lock, which makes a refusal cheap. Rows are then locked address first, and
-# only if all of them exist, which rules out deadlocks.
-_COUNT = text("""
-    WITH asked AS (
-        SELECT *, statement_timestamp() AS now,
-            statement_timestamp() - seconds * interval '1 second' AS open_since
-        FROM unnest(
-            CAST(:scopes AS text[]), CAST(:hashes AS text[]),
-            CAST(:limits AS bigint[]), CAST(:seconds AS integer[])
-        ) AS asked (scope, hash, request_limit, seconds)
-    ), seen AS (
-        SELECT asked.*, used, opened_at FROM asked LEFT JOIN counters USING (scope, hash)
-    ), locked AS (
-        SELECT asked.*, used, opened_at FROM asked JOIN counters USING (scope, hash)
-        WHERE :counting AND NOT EXISTS (
-            SELECT FROM seen
-            WHERE used IS NULL OR (used >= request_limit AND opened_at > open_since)
-        )
-        ORDER BY scope FOR UPDATE OF counters
-    ), latest AS (
-        SELECT *, true AS is_locked FROM locked
-        UNION ALL SELECT *, false FROM seen WHERE scope NOT IN (SELECT scope FROM locked)
-    ), windows AS (
-        SELECT scope, hash, request_limit, seconds, now, is_locked,
-            CASE WHEN used > 0 AND opened_at > open_since THEN used ELSE 0 END AS used,
-            CASE WHEN used > 0 AND opened_at > open_since THEN opened_at ELSE now END AS opened_at
-        FROM latest
-    ), counted AS (
-        UPDATE counters SET used = windows.used + 1, opened_at = windows.opened_at
-        FROM windows
-        WHERE (counters.scope, counters.hash) = (windows.scope, windows.hash)
-            AND (SELECT bool_and(is_locked AND used < request_limit) FROM windows)
-    )
-    SELECT * FROM windows
+Key = tuple[Scope, str]
+
+_KEYS = "unnest(CAST(:scopes AS text[]), CAST(:hashes AS text[])) AS asked (scope, hash)"
+_READ = text(f"""
+    SELECT scope, hash, coalesce(used, 0) AS used, opened_at, clock_timestamp() AS now
+    FROM {_KEYS} LEFT JOIN counters USING (scope, hash)
 """)
-_ADD = insert(counters).on_conflict_do_nothing()
+# Everyone locks in this one order, which rules out deadlocks.
+_LOCK = text(f"""
+    INSERT INTO counters (scope, hash) SELECT * FROM {_KEYS} ORDER BY scope, hash
+    ON CONFLICT (scope, hash) DO UPDATE SET used = counters.used
+    RETURNING scope, hash, used, opened_at, clock_timestamp() AS now
+""")
+# An upsert, since that goes by the key whatever the planner makes of the table's size.
+_WRITE = text("""
+    INSERT INTO counters (scope, hash, used, opened_at) SELECT * FROM unnest(
+        CAST(:scopes AS text[]), CAST(:hashes AS text[]),
+        CAST(:used AS bigint[]), CAST(:opened AS timestamptz[])
+    ) ON CONFLICT (scope, hash) DO UPDATE SET used = excluded.used, opened_at = excluded.opened_at
+""")
+_DROP = text("DELETE FROM counters WHERE scope = :scope AND hash = :hash")
 
 
 @dataclass(frozen=True)
@@ -66,27 +51,69 @@ class Reading:
         return max(full, key=lambda scope: self.quotas[scope].reset_at, default=None)
 
 
-async def read_windows(
-    db: Database | Transaction, policy: Policy, caller: Caller, *, counting: bool
-) -> Reading:
-    """With `counting`, the request is counted unless a window is full."""
-    hashes = caller.hashes
-    asked = {
-        "scopes": list(hashes),
-        "hashes": list(hashes.values()),
-        "limits": [policy.limits[scope].requests for scope in hashes],
-        "seconds": [policy.limits[scope].seconds for scope in hashes],
-        "counting": counting,
-    }
-    while True:
-        windows = (await db.execute(_COUNT, asked)).all()
-        reading = Reading(
-            {window.scope: _quota(window) for window in sorted(windows)},
-            max(max(window.now, window.opened_at) for window in windows),
+@dataclass
+class _Window:
+    limit: RateLimit
+    used: int
+    opened_at: datetime
+
+    def quota(self, now: datetime) -> Quota:
+        resets = self.opened_at + timedelta(seconds=self.limit.seconds)
+        return Quota(
+            limit=self.limit.requests,
+            remaining=max(0, self.limit.requests - self.used),
+            reset_at=math.ceil(resets.timestamp()),
+            reset_in=min(self.limit.seconds, math.ceil((resets - now).total_seconds())),
+            window=self.limit.seconds,
         )
-        if not counting or reading.restricted_by or all(window.is_locked for window in windows):
-            return reading
-        await db.execute(_ADD, [{"scope": scope, "hash": each} for scope, each in hashes.items()])
+
+
+class _Windows:
+    def __init__(self, rows: Rows, policy: Policy) -> None:
+        self._now: datetime = max(row.now for row in rows)
+        self.by_key: dict[Key, _Window] = {}
+        for scope, hash_, used, opened_at, _ in rows:
+            limit = policy.limits[scope]
+            is_open = used and opened_at > self._now - timedelta(seconds=limit.seconds)
+            window = _Window(limit, used, opened_at) if is_open else _Window(limit, 0, self._now)
+            self.by_key[scope, hash_] = window
+
+    def read(self, caller: Caller) -> Reading:
+        theirs = {scope: self.by_key[scope, each] for scope, each in caller.hashes.items()}
+        return Reading(
+            {scope: window.quota(self._now) for scope, window in theirs.items()},
+            max(self._now, *(window.opened_at for window in theirs.values())),
+        )
+
+    def count(self, caller: Caller) -> Reading:
+        """In every window, or in none if one is full."""
+        reading = self.read(caller)
+        if not reading.restricted_by:
+            for key in caller.hashes.items():
+                self.by_key[key].used += 1
+        return reading
+
+
+async def read_windows(db: Database | Transaction, policy: Policy, caller: Caller) -> Reading:
+    return _Windows(await db.execute(_READ, _columns(caller.hashes.items())), policy).read(caller)
+
+
+async def count_requests(
+    tx: Transaction, policy: Policy, callers: Sequence[Caller]
+) -> list[Reading]:
+    """One request of each, in order. Their counters stay locked until the commit."""
+    keys = {key for caller in callers for key in caller.hashes.items()}
+    windows = _Windows(await tx.execute(_LOCK, _columns(keys)), policy)
+    readings = [windows.count(caller) for caller in callers]
+    after = {
+        "used": [window.used for window in windows.by_key.values()],
+        "opened": [window.opened_at for window in windows.by_key.values()],
+    }
+    await tx.execute(_WRITE, {**_columns(windows.by_key), **after})
+    # A caller who was only refused leaves no row, so a flood of made-up ids fills nothing.
+    if unused := [key for key, window in windows.by_key.items() if not window.used]:
+        await tx.execute(_DROP, [{"scope": scope, "hash": each} for scope, each in unused])
+    return readings
 
 
 async def uncount(tx: Transaction, caller: Caller, counted_at: datetime) -> None:
@@ -99,12 +126,6 @@ async def uncount(tx: Transaction, caller: Caller, counted_at: datetime) -> None
         )
 
 
-def _quota(window: Record) -> Quota:
-    resets = window.opened_at + timedelta(seconds=window.seconds)
-    return Quota(
-        limit=window.request_limit,
-        remaining=max(0, window.request_limit - window.used),
-        reset_at=math.ceil(resets.timestamp()),
-        reset_in=min(window.seconds, math.ceil((resets - window.now).total_seconds())),
-        window=window.seconds,
-    )
+def _columns(keys: Iterable[Key]) -> dict[str, list[str]]:
+    scopes, hashes = zip(*keys, strict=True)
+    return {"scopes": list(scopes), "hashes": list(hashes)}

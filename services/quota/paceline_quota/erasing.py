@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 
 from nats.js.errors import APIError
 from pydantic import ValidationError
-from sqlalchemy import ColumnElement, Exists, delete, exists, select, text, update
+from sqlalchemy import ColumnElement, delete, select, text, update
 from sqlalchemy.dialects.postgresql import insert
 
 from paceline_contracts.erasure import Erased, Erasure
@@ -49,8 +49,9 @@ ANONYMOUS = {
 _USER_HASH = re.compile(rb'"userHash":"([0-9a-f]{32})"')
 
 
-def erased_since(user_hash: object, at: object) -> Exists:
-    return exists().where(erasures.c.user_hash == user_hash, erasures.c.erased_at >= at)
+async def was_erased(tx: Transaction, event: UsageEvent) -> bool:
+    since = select(erasures).filter_by(user_hash=event.user_hash)
+    return bool(await tx.execute(since.where(erasures.c.erased_at >= event.at)))
 
 
 async def erase_usage(policies: Policies, settings: QuotaSettings, erasure: Erasure) -> Erased:
@@ -111,7 +112,7 @@ async def clear_stream(db: Database, bus: Bus) -> None:
         .values(due_at=NOW + CLEAR_AGAIN_AFTER)
         .returning(erasures.c.user_hash, erasures.c.erased_at, NOW.label("now"))
     )
-    due = taken.all()
+    due = taken
     if not due:
         return
     await _delete_events(bus, {each.user_hash: each.erased_at for each in due})

@@ -57,7 +57,7 @@ async def export_due_events(
         .values(due_at=seconds_from_now(2 * SEND_SECONDS))
         .returning(exports.c.id, exports.c.event)
     )
-    while batch := (await db.execute(take)).all():
+    while batch := (await db.execute(take)):
         these = update(exports).where(exports.c.id.in_([row.id for row in batch]))
         if not await _send(session, settings, [row.event for row in batch]):
             wait = func.power(2, func.least(exports.c.tries, _MAX_DOUBLINGS))

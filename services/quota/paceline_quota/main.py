@@ -21,8 +21,9 @@ from paceline_runtime.process import repeating, run_service
 from paceline_runtime.responder import Responder
 from paceline_runtime.settings import load
 from paceline_runtime.streams import CALLS_MADE, WORK_ENDED
-from paceline_store.database import STATEMENT_SECONDS, Database
+from paceline_store.database import Database
 from paceline_store.outbox import open_database
+from paceline_store.pool import STATEMENT_SECONDS
 
 NAME = "quota"
 
@@ -41,9 +42,9 @@ async def quota(settings: QuotaSettings) -> AsyncIterator[Ready]:
         policies = Policies(db, bus)
         await parts.enter_async_context(policies.kept_fresh())
 
-        # Few slots, so that a flood of usage leaves connections for those who wait to be let in.
-        broker.consume(CALLS_MADE, partial(recording.on_call_made, db, settings), slots=2)
-        broker.consume(WORK_ENDED, partial(recording.on_work_ended, db, settings), slots=2)
+        # One batch at a time, so that a flood of usage leaves connections for those who wait.
+        broker.consume_batches(CALLS_MADE, partial(recording.on_calls_made, db, settings))
+        broker.consume_batches(WORK_ENDED, partial(recording.on_work_ended, db, settings))
         await parts.enter_async_context(broker.consuming())
 
         pruning = partial(prune, db, policies, settings)
@@ -60,7 +61,8 @@ async def quota(settings: QuotaSettings) -> AsyncIterator[Ready]:
 async def _answer(
     responder: Responder, db: Database, policies: Policies, settings: QuotaSettings
 ) -> None:
-    await responder.answer(ADMIT, partial(admission.admit, db, policies))
+    count = admission.counting_in_batches(db, policies)
+    await responder.answer(ADMIT, partial(admission.admit, db, policies, count))
     await responder.answer(READMIT, partial(admission.readmit, db, policies))
     await responder.answer(VET, partial(admission.vet, db, policies))
     await responder.answer(WITHDRAW, partial(admission.withdraw, db))

@@ -65,7 +65,7 @@ async def read_usage(db: Database, query: UsageQuery) -> UsageReport:
         UsageRow.model_validate({"group": {name: row[f"by_{name}"] for name in groups}, **row})
         for row in grouped.mappings()
     ]
-    total = (await db.execute(totals)).mappings().one()
+    total = (await db.execute(totals)).mappings()[0]
     return UsageReport(
         first_day=first_day,
         last_day=last_day,
