@@ -2,7 +2,7 @@
 
 BIN := .venv/bin
 # Each test worker runs a stack of its own.
-WORKERS ?= 3
+WORKERS ?= 4
 # --inexact keeps the test tools when only the demo is asked for. Bytecode is compiled up front
 # because a stack starts several interpreters at once, and each would do it again.
 SYNC := infra/uv.sh sync --quiet --frozen --inexact --compile-bytecode
@@ -19,7 +19,8 @@ run: .venv/.runtime ## Run the whole stack until Ctrl-C, keeping its data
 	@$(BIN)/paceline up $(ARGS)
 
 test: .venv/.dev ## Run the tests, on real NATS and Postgres
-	$(BIN)/pytest -n $(WORKERS) --dist loadfile $(ARGS)
+	@$(BIN)/python -m compileall -q services libs infra
+	$(BIN)/pytest -n $(WORKERS) --dist loadfile --no-loadscope-reorder $(ARGS)
 
 test-browser: .venv/.browser ## Test the web pages in the system's Chromium
 	@$(BIN)/python infra/web_tools.py chromium

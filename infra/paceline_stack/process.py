@@ -76,6 +76,10 @@ class Process:
         supervisor.processes.append(self)
 
     @property
+    def environment(self) -> Mapping[str, str]:
+        return self._command.env
+
+    @property
     def pid(self) -> int:
         return self._started().pid
 

@@ -74,9 +74,9 @@ def test_a_twin_that_began_before_the_crash_is_not_excused_by_it():
 
 
 def test_a_call_before_its_retry_after_is_found():
-    refused = call([1, 2, 3, 4], 0, 0, fault="http_error")
+    refused = call([1, 2, 3, 4], 100, 0, fault="http_error")
 
-    verdicts = [judge([refused, call([1, 2, 3, 4], at)], []) for at in (0.9, 1.1)]
+    verdicts = [judge([refused, call([1, 2, 3, 4], at)], []) for at in (100.9, 101.1)]
 
     assert [each.calls_too_soon for each in verdicts] == [1, 0]
 

@@ -20,6 +20,7 @@ from paceline_store import coach_tables, quota_tables, tables  # noqa: F401 (the
 from paceline_store.columns import metadata
 from paceline_store.database import SCHEMA_VERSION, StoreSettings
 from paceline_store.migrate import alembic_engine, migrate_schema
+from tests.support.admin import SHARED_ENV
 from tests.support.api import Job
 from tests.support.rig import PLANS_ONLY
 
@@ -131,7 +132,7 @@ async def test_two_migrations_at_once_leave_exactly_the_tables_that_the_code_exp
     env = {
         "PACELINE_DATABASE_URL": url,
         "PACELINE_NATS_URL": rig.stack.nats_url,
-        "PACELINE_LEASE_SECONDS": "2",
+        "PACELINE_LEASE_SECONDS": SHARED_ENV["PACELINE_LEASE_SECONDS"],
     }
 
     assert await asyncio.gather(*(run("paceline_store", env) for _ in range(2))) == [(0, "")] * 2

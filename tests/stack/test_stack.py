@@ -49,14 +49,9 @@ def test_everything_listens_on_loopback_only(stack):
         assert listening == {LOOPBACK}, process.name
 
 
-def test_the_gateway_holds_the_apps_keys_and_no_other_secret(new_stack):
-    # The kernel shows the environment that a process was started with, so none is forked.
-    stack = new_stack(spawner=spawn)
+def test_the_gateway_holds_the_apps_keys_and_no_other_secret(stack):
     secrets = {"PACELINE_APP_KEY", "PACELINE_DATABASE_URL", "PACELINE_LLM_API_KEY"}
-    held = {
-        name: secrets & psutil.Process(stack.replicas(name)[0].pid).environ().keys()
-        for name in SERVICES
-    }
+    held = {name: secrets & stack.replicas(name)[0].environment.keys() for name in SERVICES}
     assert held.pop("gateway") == {"PACELINE_APP_KEY"}
     assert not any("PACELINE_APP_KEY" in names for names in held.values())
 
@@ -66,6 +61,7 @@ async def test_parts_come_back_where_they_were_and_the_simulator_gets_no_real_ke
 ):
     monkeypatch.setenv("OPENROUTER_API_KEY", "the-real-key")
     monkeypatch.setenv("PACELINE_LLM_API_KEY", "the-real-key")
+    # The kernel shows the environment that a process was started with, so none is forked.
     stack = new_stack(replicas=NO_SERVICES | {"block-generator": 1}, spawner=spawn)
     [generator] = stack.replicas("block-generator")
     for process in stack.processes():

@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 STRAVA_TOKEN = "strava-token"
 STRAVA_SUBSCRIPTION = 4711
 SHARED_ENV = {
+    # Sweeps follow from the lease, and at two seconds an idle stack takes a fifth of a core.
+    "PACELINE_LEASE_SECONDS": "5",
     "PACELINE_TRUSTED_PROXIES": "127.0.0.1",
     "PACELINE_STRAVA_VERIFY_TOKEN": STRAVA_TOKEN,
     "PACELINE_STRAVA_SUBSCRIPTION_ID": str(STRAVA_SUBSCRIPTION),

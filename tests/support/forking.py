@@ -4,11 +4,14 @@ A service is still a process of its own, to be killed or frozen. It is forked fr
 that has loaded the libraries and nothing else: no service, no setting and no connection.
 """
 
+import gc
 import multiprocessing
 import os
+import pkgutil
 import runpy
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 from paceline_stack.process import Command, open_private, spawn
@@ -17,15 +20,17 @@ from paceline_stack.services import python_module
 LIBRARIES = [
     __name__,
     "alembic.command",
+    "alembic.config",
     "sqlalchemy.ext.asyncio",
-    "paceline_contracts.admin",
-    "paceline_contracts.answers",
-    "paceline_contracts.planner",
-    "paceline_runtime.broker",
-    "paceline_store.metering",
-    "paceline_store.outbox",
+    *(
+        module.name
+        for package in ("contracts", "llm", "runtime", "store", "simulator")
+        for module in pkgutil.iter_modules(
+            find_spec(f"paceline_{package}").submodule_search_locations, f"paceline_{package}."
+        )
+        if not module.name.endswith("__main__")
+    ),
     "paceline_training.adaptation",
-    "paceline_training.coach",
 ]
 
 _forks = multiprocessing.get_context("forkserver")
@@ -63,6 +68,7 @@ class Forked:
 
 
 def _become(command, log_path, tell):
+    gc.freeze()  # A collection would touch, and so copy, every page of the libraries.
     os.setsid()
     with tell:
         tell.send(True)

@@ -1,8 +1,9 @@
 """One stack and every way of looking at it: its API, the simulator's bill, Postgres and NATS."""
 
+import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
 
 import aiohttp
 import asyncpg
@@ -14,6 +15,12 @@ from paceline_stack import SERVICES, Stack
 from tests.support.api import Runner
 from tests.support.waiting import until
 
+_DISCONNECTED = (
+    asyncpg.InterfaceError,
+    asyncpg.PostgresConnectionError,
+    asyncpg.AdminShutdownError,
+    OSError,
+)
 # Replica counts for a test's own stack: every service that it does without saves a start.
 PLANS_ONLY = {"coach-stream": 0}
 COACH_ONLY = {"planner": 0, "block-generator": 0}
@@ -24,6 +31,8 @@ class Rig:
     stack: Stack
     session: aiohttp.ClientSession
     sim: SimulatorControl
+    _connection: asyncpg.Connection | None = None
+    _one_at_a_time: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     def runner(self, *, gateway=0, **identity) -> Runner:
         return Runner(self.session, self.stack.urls[gateway], self.stack.app_key, **identity)
@@ -41,7 +50,9 @@ class Rig:
         """The stored usage events of a user, oldest first, once no more are on their way."""
         user_hash = hash_of_user(runner.id.encode())
         await self.until_sql(
-            "SELECT count(*) = 0 FROM unreported_calls WHERE usage ->> 'userHash' = $1", user_hash
+            "SELECT count(*) = 0 FROM unreported_calls"
+            " WHERE usage ->> 'userHash' = $1 AND id NOT IN (SELECT id FROM usage)",
+            user_hash,
         )
         await self.until_drained("USAGE")
         return await self.sql("SELECT * FROM usage WHERE user_hash = $1 ORDER BY at", user_hash)
@@ -61,11 +72,19 @@ class Rig:
         return await until(found)
 
     async def sql(self, query, *values):
-        connection = await asyncpg.connect(self.stack.database_url)
-        try:
-            return await connection.fetch(query, *values)
-        finally:
-            await connection.close()
+        async with self._one_at_a_time:
+            # Kept open, as logging in costs more than any query. A test may restart Postgres.
+            with suppress(*_DISCONNECTED):
+                if self._connection:
+                    return await self._connection.fetch(query, *values)
+            self._connection = await asyncpg.connect(
+                self.stack.database_url, statement_cache_size=0
+            )
+            return await self._connection.fetch(query, *values)
+
+    def disconnect(self):
+        if self._connection:
+            self._connection.terminate()
 
     async def generation_of(self, job):
         return (await self.sql("SELECT generation_id FROM jobs WHERE id = $1", job.id))[0][0]
@@ -122,4 +141,8 @@ async def rig_on(stack: Stack, *, simulated=True) -> AsyncIterator[Rig]:
         aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session,
         SimulatorControl(stack.simulator_url if simulated else "") as sim,
     ):
-        yield Rig(stack, session, sim)
+        rig = Rig(stack, session, sim)
+        try:
+            yield rig
+        finally:
+            rig.disconnect()

@@ -24,4 +24,4 @@ async def until(
             return value
         if time.monotonic() > deadline:
             raise TimeoutError(f"{condition!r} still gave {value!r} after {timeout:g} s")
-        await asyncio.sleep(0.03)
+        await asyncio.sleep(0.05)

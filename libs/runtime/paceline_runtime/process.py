@@ -59,7 +59,6 @@ async def _run(settings: ServiceSettings, service: AbstractAsyncContextManager[R
 
 def _spare_the_collector() -> None:
     # A full collection would walk all that was imported, and stop the event loop meanwhile.
-    gc.collect()
     gc.freeze()
     gc.set_threshold(YOUNG_OBJECTS)
 

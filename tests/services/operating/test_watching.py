@@ -10,6 +10,7 @@ from paceline_simulator.control import Fault
 from tests.support.api import Job, plan_request
 from tests.support.app_bodies import chat_body
 from tests.support.metrics import metric
+from tests.support.rig import PLANS_ONLY
 from tests.support.waiting import until
 
 
@@ -46,7 +47,9 @@ async def test_a_streamed_chat_has_a_trace_id_of_its_own_and_no_earlier_job(rig,
     assert (await rig.calls())[-1].trace_id == trace_id
 
 
-async def test_the_counters_grow_by_what_the_bill_says(rig, runner):
+async def test_the_counters_say_what_the_bill_says(new_rig):
+    rig = await new_rig(replicas=PLANS_ONLY)
+    runner = rig.runner()
     counters = {
         "calls": ("quota", "paceline_calls_total", {}),
         "output": ("quota", "paceline_tokens_total", {"kind": "completion"}),
@@ -63,16 +66,14 @@ async def test_the_counters_grow_by_what_the_bill_says(rig, runner):
             for name, (service, counter, labels) in counters.items()
         }
 
-    await rig.until_sql("SELECT count(*) = 0 FROM unreported_calls")
-    before = await read()
     await rig.sim.script(Fault("cut", week=1, after_weeks=3))
     await runner.start(weeks=8)
     await rig.until_calls(2, "finished")
     await rig.usage_of(runner)
     await (await runner.start(weeks=8)).plan()
 
-    bill, after = await rig.sim.bill(), await read()
-    assert {name: after[name] - before[name] for name in counters} == {
+    bill = await rig.sim.bill()
+    assert await read() == {
         "calls": 3,
         "output": bill.completion_tokens,
         "dollars": pytest.approx(bill.cost_usd),
