@@ -89,7 +89,7 @@ def test_an_ultras_distance_settles_the_unit_of_its_time():
          ["5:30", "5:30 /km", "5:30 min/km", "5'30\"", "5m30s", "5.5", "5,5"]),
         ("pace", "avgPace", 4.971, ["8:00/mi", "8 min per mile"]),
         ("time", "targetTimeSeconds", 6300,
-         ["1:45", "1h45", "1H 45min", "01:45:00", "105", "105min", "1.75h", "sub 1:45"]),
+         ["1:45", "1 45", "1h45", "1H 45min", "01:45:00", "105", "105min", "1.75h", "sub 1:45"]),
         ("time", "targetTimeSeconds", 7200, ["2", "2h", "2:00", "2 hours", "7200", "7200s"]),
         ("time", "targetTimeSeconds", 6330, ["1h45m30s", "1:45:30", "105:30"]),
         ("volume", "newRunner", True, ["0", "0 km", "0,0", "None"]),

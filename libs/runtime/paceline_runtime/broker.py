@@ -2,8 +2,8 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -106,7 +106,8 @@ class Broker:
         """A message is acked once its handler returns, and comes again if the handler raises."""
 
         async def on_message(message: Msg) -> None:
-            with suppress(nats.errors.Error):  # A lost ack only means one more delivery.
+            # A lost ack only means one more delivery.
+            with suppress(nats.errors.Error), self._having_in_hand([message]):
                 if event := await self._read(message, consumer.event):
                     with bound_contextvars(**event.log_fields()):
                         await self._handle([message], partial(handler, event))
@@ -118,10 +119,10 @@ class Broker:
     def consume_batches(
         self, consumer: Consumer[Heard], handler: Callable[[list[Heard]], Awaitable[object]]
     ) -> None:
-        """For events that nobody waits on. They are handled up to `BATCH_SECONDS` late."""
+        """For events that nobody waits on. A batch gathers for up to `BATCH_SECONDS`."""
 
         async def on_messages(messages: list[Msg]) -> None:
-            with suppress(nats.errors.Error):
+            with suppress(nats.errors.Error), self._having_in_hand(messages):
                 read = [(each, await self._read(each, consumer.event)) for each in messages]
                 # One that comes again may be what made its batch fail, and must not hold up more.
                 batches: defaultdict[object, list[tuple[Msg, Heard]]] = defaultdict(list)
@@ -165,7 +166,6 @@ class Broker:
             return None
 
     async def _handle(self, messages: list[Msg], work: Callable[[], Awaitable[object]]) -> None:
-        self._in_hand[id(messages)] = messages
         delay = None
         try:
             await work()
@@ -174,10 +174,16 @@ class Broker:
         except Exception as error:
             report_failure(messages[0].subject, error)
             delay = self._beat
-        finally:
-            del self._in_hand[id(messages)]
         for message in messages:
             await (message.ack() if delay is None else message.nak(delay=delay))
+
+    @contextmanager
+    def _having_in_hand(self, messages: list[Msg]) -> Iterator[None]:
+        self._in_hand[id(messages)] = messages
+        try:
+            yield
+        finally:
+            del self._in_hand[id(messages)]
 
     async def _say_in_progress(self) -> None:
         for message in [each for batch in self._in_hand.values() for each in batch]:

@@ -98,9 +98,12 @@ class Database:
             return await run(connection, statement, values)
 
     @asynccontextmanager
-    async def begin(self) -> AsyncIterator[Transaction]:
+    async def begin(self, *, lock_ms: int = 0) -> AsyncIterator[Transaction]:
+        """With `lock_ms`, a longer wait for a lock raises asyncpg's LockNotAvailableError."""
         async with self.pool.connection() as connection:
-            await connection.execute("BEGIN")
+            await connection.execute(
+                f"BEGIN; SET LOCAL lock_timeout = {lock_ms}" if lock_ms else "BEGIN"
+            )
             tx = Transaction(connection)
             try:
                 yield tx

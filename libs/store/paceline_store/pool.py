@@ -4,7 +4,7 @@ import asyncio
 import math
 import time
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 
 import asyncpg
 from pydantic import SecretStr
@@ -58,6 +58,7 @@ class Pool:
         self._url = url
         self._turns = asyncio.Semaphore(size)
         self._idle: list[Connection] = []
+        self._closing: set[asyncio.Task[None]] = set()
         self._refused_at = -math.inf
 
     @property
@@ -78,16 +79,28 @@ class Pool:
                 try:
                     yield connection
                 except (*_LOST, asyncio.CancelledError):
-                    connection.terminate()  # Its statement may still be running.
+                    self._give_up(connection)
                     raise
-                finally:
+                except Exception:
                     self._idle.append(connection)
+                    raise
+                self._idle.append(connection)
             finally:
                 self._turns.release()
 
     def close(self) -> None:
         while self._idle:
             self._idle.pop().terminate()
+
+    def _give_up(self, connection: Connection) -> None:
+        async def close() -> None:
+            # Unlike dropping the socket, this has the server cancel a statement that still runs.
+            with suppress(*_LOST, asyncpg.PostgresError):
+                await connection.close(timeout=CONNECT_SECONDS)
+
+        task = asyncio.create_task(close())
+        self._closing.add(task)
+        task.add_done_callback(self._closing.discard)
 
     def _still_open(self) -> "Connection | None":
         # The driver already knows of a connection that the server closed; no ping is needed.

@@ -180,7 +180,8 @@ async def _watch(
             pause = min(left, LOOK_AGAIN_SECONDS)
             await wait_for_any(ended, progressed, gateway.stopping, seconds=pause)
             if progressed.is_set():
-                await wait_for_any(ended, gateway.stopping, seconds=GATHER_SECONDS)
+                pause = min(deadline - clock(), GATHER_SECONDS)
+                await wait_for_any(ended, gateway.stopping, seconds=pause)
 
 
 def _job_key(request: web.Request) -> JobKey:

@@ -1,11 +1,12 @@
 """Letting a request in: bans, then quotas, then budgets, then the choice of model."""
 
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from uuid import uuid4
 
+from asyncpg import LockNotAvailableError
 from sqlalchemy import Interval, bindparam, delete, insert, select, update
 
 from paceline_contracts.errors import Refusal
@@ -30,6 +31,8 @@ from paceline_store.columns import NOW
 from paceline_store.database import Database, Transaction
 from paceline_store.quota_tables import admissions
 
+# Past this a batch breaks up, so that a counter held by a frozen replica stalls only its owner.
+BATCH_LOCK_MS = 250
 _KEYED = (
     select(
         admissions.c.id,
@@ -47,12 +50,24 @@ Counting = Callable[[Caller], Awaitable[Reading]]
 def counting_in_batches(db: Database, policies: Policies) -> Counting:
     """Requests that come together share one commit, however many of them share an address."""
 
-    async def count(callers: list[Caller]) -> list[Reading]:
+    async def count_together(callers: list[Caller]) -> Sequence[Reading | None]:
+        policy = await policies.current()
+        try:
+            async with db.begin(lock_ms=BATCH_LOCK_MS) as tx:
+                return await count_requests(tx, policy, callers)
+        except LockNotAvailableError:
+            return [None] * len(callers)
+
+    batches = Batcher(count_together)
+
+    async def count(caller: Caller) -> Reading:
+        if reading := await batches.submit(caller):
+            return reading
         policy = await policies.current()
         async with db.begin() as tx:
-            return await count_requests(tx, policy, callers)
+            return await _count_in(tx, policy, caller)
 
-    return Batcher(count).submit
+    return count
 
 
 async def vet(db: Database, policies: Policies, caller: Caller) -> Admitted:

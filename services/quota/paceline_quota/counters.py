@@ -109,7 +109,8 @@ async def count_requests(
         "used": [window.used for window in windows.by_key.values()],
         "opened": [window.opened_at for window in windows.by_key.values()],
     }
-    await tx.execute(_WRITE, {**_columns(windows.by_key), **after})
+    if not all(reading.restricted_by for reading in readings):
+        await tx.execute(_WRITE, {**_columns(windows.by_key), **after})
     # A caller who was only refused leaves no row, so a flood of made-up ids fills nothing.
     if unused := [key for key, window in windows.by_key.items() if not window.used]:
         await tx.execute(_DROP, [{"scope": scope, "hash": each} for scope, each in unused])

@@ -18,8 +18,11 @@ from paceline_runtime.logs import log
 from paceline_store.database import Database
 from paceline_store.quota_tables import usage
 
-_STORE = text("""
-    INSERT INTO usage SELECT * FROM json_populate_recordset(CAST(NULL AS usage), :calls) ORDER BY id
+# Named, so that a column which a later migration adds gets its default.
+_COLUMNS = ", ".join(usage.c.keys())
+_STORE = text(f"""
+    INSERT INTO usage ({_COLUMNS})
+    SELECT {_COLUMNS} FROM json_populate_recordset(CAST(NULL AS usage), :calls) ORDER BY id
     ON CONFLICT DO NOTHING
     RETURNING id, EXISTS (
         SELECT FROM erasures WHERE user_hash = usage.user_hash AND erased_at >= usage.at
@@ -30,7 +33,12 @@ _CLOCK_SKEW = timedelta(days=1)
 
 
 async def on_calls_made(db: Database, settings: QuotaSettings, events: list[CallMade]) -> None:
-    by_id = {call.id: call for call in reversed(events) if not _out_of_time(call, settings)}
+    # Postgres reads fewer time zones than pydantic does.
+    by_id = {
+        call.id: call.model_copy(update={"at": call.at.astimezone(UTC)})
+        for call in reversed(events)
+        if not _out_of_time(call, settings)
+    }
     async with db.begin() as tx:
         stored = await tx.execute(
             _STORE, {"calls": _CALLS.dump_json(list(by_id.values())).decode()}

@@ -4,12 +4,15 @@ import asyncio
 from contextlib import asynccontextmanager
 
 import asyncpg
+from sqlalchemy import text
 
 from paceline_contracts.events import BlockRequested
+from paceline_contracts.identity import hash_of_user
 from paceline_simulator.control import Fault
 from paceline_stack import SERVICES
 from paceline_stack.process import until_ready
-from tests.support.api import Job
+from paceline_store.database import Database, StoreSettings
+from tests.support.api import Job, new_address
 from tests.support.app_bodies import chat_body, coach_body
 from tests.support.events import events_in
 from tests.support.metrics import holder_in, metric
@@ -187,3 +190,29 @@ async def test_in_a_rolling_deploy_calls_finish_chats_end_whole_and_nothing_new_
     assert [await asyncio.to_thread(replica.wait, 30) for replica in old] == [0] * len(old)
     assert [call.state for call in await rig.calls()] == ["finished"] * (4 + 4 + 1)
     assert "".join(replica.log() for replica in old).count("call ended") == 4
+
+
+async def test_a_counter_that_stays_locked_holds_up_only_its_own_caller(rig):
+    stuck, other = rig.runner(ip=new_address()), rig.runner(ip=new_address())
+    await stuck.send("GET", "/api/stats")
+    theirs = hash_of_user(stuck.id.encode())
+
+    async with locking(rig, f"SELECT FROM counters WHERE hash = '{theirs}' FOR UPDATE"):
+        waiting = asyncio.ensure_future(stuck.send("GET", "/api/stats"))
+        await until_a_statement_waits(rig)
+        assert (await other.send("GET", "/api/stats")).status == 200
+
+    assert (await waiting).headers["X-RateLimit-User-Remaining"] == "999"
+
+
+async def test_a_statement_that_is_given_up_stops_in_postgres_too(rig):
+    db = Database(StoreSettings(database_url=rig.stack.database_url, nats_url=rig.stack.nats_url))
+    sleepers = "SELECT count(*) = $1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
+    sleeping = asyncio.create_task(db.execute(text("SELECT pg_sleep(60)")))
+    await rig.until_sql(sleepers, 1)
+
+    sleeping.cancel()
+
+    await rig.until_sql(sleepers, 0)
+    assert (await db.execute(text("SELECT 7"))).scalar() == 7
+    db.pool.close()
