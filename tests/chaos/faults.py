@@ -1,9 +1,13 @@
 """What is done to the stack. Each fault leaves it whole again, and says what it did and when."""
 
+import re
 import time
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
+from http.client import HTTPConnection
 from random import Random
+from urllib.parse import urlsplit
 
 import psutil
 
@@ -27,6 +31,17 @@ def deck(lease: float) -> list[Callable[[Stack, Random], Strike]]:
     ]
 
 
+def _victim(name, stack, chance):
+    """Any replica, but a generator that holds no block only if none does."""
+    return max(chance.sample(stack.replicas(name), 2), key=_holds_a_block)
+
+
+def _holds_a_block(replica):
+    with closing(HTTPConnection(urlsplit(replica.metrics_url).netloc)) as connection:
+        connection.request("GET", "/metrics")
+        return bool(re.search(rb"\npaceline_blocks_held [1-9]", connection.getresponse().read()))
+
+
 def _ports_of(replica):
     """It is frozen first, so that they are those at the very moment of the fault."""
     replica.freeze()
@@ -34,7 +49,7 @@ def _ports_of(replica):
 
 
 def _kill(name, stack, chance):
-    replica = chance.choice(stack.replicas(name))
+    replica = _victim(name, stack, chance)
     strike = Strike(f"SIGKILL {name}", time.time(), may_cut_chats=name == "coach-stream")
     if name == GENERATOR:
         strike.victim_ports = _ports_of(replica)
@@ -58,7 +73,7 @@ def _deploy(stack, _chance):
 
 
 def _freeze(lease, stack, chance):
-    replica = chance.choice(stack.replicas(GENERATOR))
+    replica = _victim(GENERATOR, stack, chance)
     strike = Strike("generator frozen", time.time(), unaware_for=lease / 3)
     strike.victim_ports = _ports_of(replica)
     time.sleep(lease * chance.uniform(1.3, 2))

@@ -1,12 +1,14 @@
 """The connection to a provider, shared by all of a service's calls."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 from typing import Self
 from urllib.parse import quote
 
 import aiohttp
+from aiohttp.abc import AbstractStreamWriter
 
 from paceline_llm.call import Call
 from paceline_llm.dialects import request_body
@@ -18,6 +20,21 @@ from paceline_llm.settings import KEY_VARIABLES, Dialect, ProviderSettings
 from paceline_llm.wire import JsonObject, as_object, parse_object
 
 _LOOK_UP_TIMEOUT = aiohttp.ClientTimeout(total=5)
+
+LastLook = Callable[[], Awaitable[None]]
+
+
+class _Body(aiohttp.JsonPayload):
+    def __init__(self, value: JsonObject, before_sending: LastLook | None) -> None:
+        super().__init__(value)
+        self._before_sending = before_sending
+
+    async def write_with_length(
+        self, writer: AbstractStreamWriter, content_length: int | None
+    ) -> None:
+        if self._before_sending:
+            await self._before_sending()
+        await super().write_with_length(writer, content_length)
 
 
 class Provider:
@@ -43,15 +60,15 @@ class Provider:
     async def __aexit__(self, *exc_info: object) -> None:
         await self._session.close()
 
-    def call(self, request: ChatRequest) -> Call:
-        """Nothing is sent until the call is entered."""
+    def call(self, request: ChatRequest, *, before_sending: LastLook | None = None) -> Call:
+        """Nothing is sent until the call is entered and, once connected, `before_sending` ends."""
         if not self.settings.configured:
             # The default URL is OpenRouter's, and no prompt goes there unasked.
             raise RuntimeError(f"no provider: set {KEY_VARIABLES}, or PACELINE_LLM_BASE_URL")
         send = partial(
             self._session.post,
             f"{self.settings.url}/chat/completions",
-            json=request_body(request, self.settings),
+            data=_Body(request_body(request, self.settings), before_sending),
             headers={"X-Trace-Id": quote(request.trace_id)} if request.trace_id else None,
             allow_redirects=False,
         )

@@ -11,6 +11,7 @@ from paceline_block_generator.settings import GeneratorSettings
 from paceline_block_generator.writers import BuiltinWriter, ModelWriter, Writer
 from paceline_contracts.models import BUILTIN_COACH
 from paceline_llm import Provider
+from paceline_llm.provider import LastLook
 from paceline_llm.usage import draft_usage
 from paceline_training.brief import brief_for
 
@@ -21,7 +22,12 @@ class Attempt(NamedTuple):
 
 
 def attempt_at(
-    claim: Claim, standing: Standing, call_id: UUID, provider: Provider, settings: GeneratorSettings
+    claim: Claim,
+    standing: Standing,
+    call_id: UUID,
+    provider: Provider,
+    settings: GeneratorSettings,
+    before_sending: LastLook,
 ) -> Attempt:
     admission, position = standing.admission, standing.position
     brief = brief_for(claim.goal, claim.skeleton, standing.missing_weeks)
@@ -40,6 +46,7 @@ def attempt_at(
             rejection=standing.rejection,
             seconds=position.call_seconds(settings.timings),
             trace_id=str(admission.trace_id),
+            before_sending=before_sending,
         )
     usage = draft_usage(
         admission,

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from uuid import UUID, uuid4
@@ -14,6 +15,7 @@ from paceline_block_generator.saving import Saver
 from paceline_block_generator.setbacks import Setback, setback_of
 from paceline_block_generator.settings import GeneratorSettings
 from paceline_block_generator.writers import Writer
+from paceline_contracts.errors import Unavailable
 from paceline_contracts.usage import ANSWERED, STOPPED
 from paceline_llm import Provider, ProviderError, Receipt
 from paceline_runtime.bus import Bus
@@ -49,7 +51,7 @@ class Holder:
 
     async def _take_step(self) -> bool:
         """Wait or call once. False when the block is no longer this holder's."""
-        call_id, began = uuid4(), time.monotonic()
+        call_id = uuid4()
         step = await persistently(partial(self._prepare, call_id))
         if step is None:
             return False
@@ -57,11 +59,6 @@ class Holder:
             await wait_for_any(self._lost, self._replica.stopping, seconds=step)
             return True
         call, writer = step
-        # Frozen since then, it might ask for weeks that its successor has long saved.
-        lease = self._settings.lease_seconds
-        renew = partial(claims.renew_lease, self._db, self.claim, lease)
-        if time.monotonic() - began > lease / 3 and not await persistently(renew):
-            return await persistently(partial(self._conclude, call, STOPPED, None, writer.receipt))
         async with Saver(self._db, self._replica.bus, call) as saver:
             outcome, setback = await self._write(writer, saver)
         _log_call(call, outcome, setback)
@@ -69,6 +66,7 @@ class Holder:
 
     async def _prepare(self, call_id: UUID) -> Attempt | float | None:
         """A call that is on record and ready to make, or else the seconds to wait."""
+        confirm = partial(self._confirm_claim, since=time.monotonic())
         async with self._db.begin() as tx:
             standing = await claims.read_standing(tx, self.claim)
             if standing is None:
@@ -82,11 +80,20 @@ class Holder:
             if standing.position.wait_seconds:
                 return standing.position.wait_seconds
             attempt = attempt_at(
-                self.claim, standing, call_id, self._replica.provider, self._settings
+                self.claim, standing, call_id, self._replica.provider, self._settings, confirm
             )
             await calls.open_call(tx, attempt.call, within=self._settings.call_timeout_seconds)
             tx.afterwards(partial(WEEKS_REUSED.inc, standing.weeks_saved))
             return attempt
+
+    async def _confirm_claim(self, *, since: float) -> None:
+        """Frozen on its way to the provider, it might ask for weeks that a successor has saved."""
+        lease = self._settings.lease_seconds
+        with suppress(Unavailable):  # Not knowing is no reason to stop.
+            is_late = time.monotonic() - since > lease / 3
+            if is_late and not await claims.renew_lease(self._db, self.claim, lease):
+                self._lost.set()
+                await asyncio.Future()  # The loss cancels the call, and this wait with it.
 
     async def _write(self, writer: Writer, saver: Saver) -> tuple[str, Setback | None]:
         async with (

@@ -6,6 +6,7 @@ from typing import Protocol
 from paceline_block_generator.saving import Saver
 from paceline_contracts.models import BUILTIN_COACH
 from paceline_llm import ChatRequest, Dialect, JsonSchema, Message, Provider, Receipt
+from paceline_llm.provider import LastLook
 from paceline_training.answer import answer_schema, write_answer
 from paceline_training.brief import Brief
 from paceline_training.coach import write_weeks
@@ -49,6 +50,7 @@ class ModelWriter:
         rejection: str | None,
         seconds: float,
         trace_id: str,
+        before_sending: LastLook,
     ) -> None:
         self._brief = brief
         self.messages: Sequence[Message] = (
@@ -71,7 +73,8 @@ class ModelWriter:
                 # this field for a model that does not reason.
                 reasoning_effort="low" if dialect is Dialect.OPENROUTER else None,
                 trace_id=trace_id,
-            )
+            ),
+            before_sending=before_sending,
         )
 
     @property

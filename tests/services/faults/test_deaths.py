@@ -8,6 +8,7 @@ from sqlalchemy import text
 
 from paceline_contracts.events import BlockRequested
 from paceline_contracts.identity import hash_of_user
+from paceline_llm import ChatRequest, Message, Provider, ProviderSettings
 from paceline_simulator.control import Fault
 from paceline_stack import SERVICES
 from paceline_stack.process import until_ready
@@ -216,3 +217,21 @@ async def test_a_statement_that_is_given_up_stops_in_postgres_too(rig):
     await rig.until_sql(sleepers, 0)
     assert (await db.execute(text("SELECT 7"))).scalar() == 7
     db.pool.close()
+
+
+async def test_a_call_that_is_stopped_at_its_last_look_never_reaches_the_provider(rig):
+    settings = ProviderSettings(base_url=f"{rig.stack.simulator_url}/v1")
+    request = ChatRequest("any", [Message("user", "Hello")], max_tokens=100, timeout_seconds=30)
+    looking = asyncio.Event()
+
+    async def look_for_ever():
+        looking.set()
+        await asyncio.Future()
+
+    async with Provider(settings) as provider:
+        async with provider.call(request, before_sending=look_for_ever):
+            await looking.wait()
+        async with provider.call(request) as call:
+            assert [text async for text in call]
+
+    assert len(await rig.calls()) == 1
