@@ -1,7 +1,7 @@
 """SQLAlchemy writes a statement, and asyncpg runs it.
 
-Going through SQLAlchemy's engine took three times the CPU. A statement that is built once, with
-`bindparam` for what varies, is cheaper again: use that wherever every plan or request passes.
+SQLAlchemy's engine and pool add CPU to every statement. One that is built once, with `bindparam`
+for what varies, is cheaper again: use that wherever every plan or request passes.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence

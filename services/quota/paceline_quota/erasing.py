@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 
 from nats.js.errors import APIError
 from pydantic import ValidationError
-from sqlalchemy import ColumnElement, delete, select, text, update
+from sqlalchemy import delete, select, text, update
 from sqlalchemy.dialects.postgresql import insert
 
 from paceline_contracts.erasure import Erased, Erasure
@@ -73,13 +73,9 @@ async def erase_usage(policies: Policies, settings: QuotaSettings, erasure: Eras
             .where(exports.c.event["distinct_id"].as_string() == posthog_id)
             .values(event=None, due_at=None)
         )
-        theirs: list[ColumnElement[bool]] = [
-            counters.c.hash == user_hash,
-            admissions.c.user_hash == user_hash,
-            spend.c.spender == user_hash,
-        ]
-        for table, condition in zip((counters, admissions, spend), theirs, strict=True):
-            await tx.execute(delete(table).where(condition))
+        await tx.execute(delete(counters).filter_by(hash=user_hash))
+        await tx.execute(delete(admissions).filter_by(user_hash=user_hash))
+        await tx.execute(delete(spend).filter_by(spender=user_hash))
         lifted = await tx.execute(delete(bans).filter_by(hash=user_hash, scope="user"))
         await _forget_bans(tx, user_hash)
         await record_change(tx, "erased a user", None, None)
@@ -106,13 +102,12 @@ async def _forget_bans(tx: Transaction, user_hash: str) -> None:
 async def clear_stream(db: Database, bus: Bus) -> None:
     """No subject names a user, so the whole stream is read: once for all erasures that are due."""
     # Putting them off is what keeps other replicas away, with no lock held while reading.
-    taken = await db.execute(
+    due = await db.execute(
         update(erasures)
         .where(erasures.c.due_at <= NOW)
         .values(due_at=NOW + CLEAR_AGAIN_AFTER)
         .returning(erasures.c.user_hash, erasures.c.erased_at, NOW.label("now"))
     )
-    due = taken
     if not due:
         return
     await _delete_events(bus, {each.user_hash: each.erased_at for each in due})
