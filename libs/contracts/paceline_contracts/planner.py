@@ -1,5 +1,6 @@
 """What the planner can be asked."""
 
+from dataclasses import dataclass
 from uuid import UUID
 
 from pydantic import Field
@@ -40,6 +41,38 @@ Status = JobRunning | JobFailed | JobComplete | AdaptationComplete
 
 class JobRead(Wire):
     job: Status = Field(union_mode="left_to_right")
+
+
+_JOB = b'{"job":'
+_COMPLETE = b',"status":"complete"}'
+
+
+@dataclass(frozen=True)
+class Finished:
+    """A complete job, whose plan is passed on as the text that was stored.
+
+    Reading and writing a plan again would cost as much as making it. So a field that is added to
+    plans must be optional: those stored before will go out without it.
+    """
+
+    # The JSON of a PlanResult or an AdaptResult.
+    result: bytes
+
+    def to_json(self) -> bytes:
+        return self.result[:-1] + _COMPLETE
+
+    def as_reply(self) -> bytes:
+        """The JSON of a JobRead."""
+        return _JOB + self.to_json() + b"}"
+
+
+def job_in(reply: bytes) -> JobRunning | JobFailed | Finished:
+    """Reads the JSON of a JobRead, in which every version has written the status last."""
+    if reply.endswith(_COMPLETE + b"}"):
+        return Finished(reply[len(_JOB) : -len(_COMPLETE) - 1] + b"}")
+    job = JobRead.model_validate_json(reply).job
+    assert isinstance(job, JobRunning | JobFailed)
+    return job
 
 
 # Two endpoints, because an adaptation's body would also pass for a plan's.

@@ -2,7 +2,10 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from contextvars import Context
 from typing import Generic, TypeVar
+
+from paceline_contracts.errors import Unavailable
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -11,10 +14,17 @@ MAX_BATCH = 500
 
 
 class Batcher(Generic[Item, Result]):
-    """A lone item goes at once. Those that come meanwhile go together in the next turn."""
+    """A lone item goes at once. Those that come meanwhile go together in the next turn.
 
-    def __init__(self, work: Callable[[list[Item]], Awaitable[Sequence[Result]]]) -> None:
+    `work` must do all of a batch or none: one that fails is done again item by item, so that
+    only the caller at fault gets the error.
+    """
+
+    def __init__(
+        self, work: Callable[[list[Item]], Awaitable[Sequence[Result]]], *, most: int = MAX_BATCH
+    ) -> None:
         self._work = work
+        self._most = most
         self._waiting: list[tuple[Item, asyncio.Future[Result]]] = []
         self._working: asyncio.Task[None] | None = None
 
@@ -22,19 +32,38 @@ class Batcher(Generic[Item, Result]):
         outcome: asyncio.Future[Result] = asyncio.Future()
         self._waiting.append((item, outcome))
         if self._working is None or self._working.done():
-            self._working = asyncio.create_task(self._take_turns())
+            # With the first caller's context, the batch would log under that caller's ids.
+            self._working = asyncio.create_task(self._take_turns(), context=Context())
         return outcome
 
     async def _take_turns(self) -> None:
-        while batch := self._waiting[:MAX_BATCH]:
-            del self._waiting[:MAX_BATCH]
-            try:
-                results = await self._work([item for item, _ in batch])
-            except Exception as error:
-                for _, outcome in batch:
-                    if not outcome.done():
-                        outcome.set_exception(error)
-            else:
-                for (_, outcome), result in zip(batch, results, strict=True):
-                    if not outcome.done():
-                        outcome.set_result(result)
+        while batch := self._waiting[: self._most]:
+            del self._waiting[: self._most]
+            await self._settle(batch)
+
+    async def _settle(self, batch: list[tuple[Item, asyncio.Future[Result]]]) -> None:
+        try:
+            results = await self._work([item for item, _ in batch])
+            settled = list(zip(batch, results, strict=True))
+        except Exception as error:
+            for item, outcome in batch:
+                if len(batch) > 1 and not isinstance(error, Unavailable):
+                    await self._settle([(item, outcome)])
+                elif not outcome.done():
+                    outcome.set_exception(error)
+        else:
+            for (_, outcome), result in settled:
+                if not outcome.done():
+                    outcome.set_result(result)
+
+
+def writing_in_batches(
+    write: Callable[[list[Item]], Awaitable[object]],
+) -> Callable[[list[Item]], Awaitable[None]]:
+    """For work with no result, to which a caller may bring several items."""
+
+    async def write_all(lists: list[list[Item]]) -> list[None]:
+        await write([item for items in lists for item in items])
+        return [None] * len(lists)
+
+    return Batcher(write_all).submit

@@ -77,6 +77,16 @@ class Bus:
         *,
         within: float = REPLY_TIMEOUT_SECONDS,
     ) -> Reply:
+        reply = await self.ask_for_json(endpoint, request, within=within)
+        return endpoint.reply.model_validate_json(reply)
+
+    async def ask_for_json(
+        self,
+        endpoint: Endpoint[Request, Any],
+        request: Request,
+        *,
+        within: float = REPLY_TIMEOUT_SECONDS,
+    ) -> bytes:
         await self.ready()
         known = get_contextvars()
         ids = {header: str(known[name]) for name, header in ID_HEADERS.items() if name in known}
@@ -91,7 +101,7 @@ class Bus:
             raise away(f"The {endpoint.service} service") from error
         if reply.headers and REFUSED_HEADER in reply.headers:
             raise Refused(Refusal.model_validate_json(reply.data))
-        return endpoint.reply.model_validate_json(reply.data)
+        return reply.data
 
     async def nudge(self, subject: str) -> None:
         with suppress(nats.errors.Error):

@@ -41,9 +41,13 @@ class Responder:
         await asyncio.gather(*self._answering)
 
     async def answer(
-        self, endpoint: Endpoint[Request, Reply], handler: Callable[[Request], Awaitable[Reply]]
+        self,
+        endpoint: Endpoint[Request, Reply],
+        handler: Callable[[Request], Awaitable[Reply | bytes]],
     ) -> None:
-        async def reply_to(message: Msg) -> Reply | Refusal:
+        """A handler that has its reply as JSON already returns those bytes."""
+
+        async def reply_to(message: Msg) -> Reply | bytes | Refusal:
             if len(self._answering) > MAX_REQUESTS_AT_ONCE:
                 return Unavailable(f"The {endpoint.service} service").refusal
             try:
@@ -65,8 +69,9 @@ class Responder:
             with bound_contextvars(**_ids_in(message)):
                 reply = await reply_to(message)
             headers = {REFUSED_HEADER: "1"} if isinstance(reply, Refusal) else None
+            body = reply if isinstance(reply, bytes) else reply.to_json()
             with suppress(nats.errors.Error):
-                await self._bus.client.publish(message.reply, reply.to_json(), headers=headers)
+                await self._bus.client.publish(message.reply, body, headers=headers)
             return None
 
         async def on_request(message: Msg) -> None:

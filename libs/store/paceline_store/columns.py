@@ -1,9 +1,20 @@
 """What all tables are made of."""
 
-from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import Column, ColumnElement, DateTime, Double, Integer, MetaData, bindparam, func
+from sqlalchemy import (
+    BindParameter,
+    Column,
+    ColumnElement,
+    DateTime,
+    Double,
+    Integer,
+    Interval,
+    MetaData,
+    cast,
+    func,
+    literal_column,
+)
 
 metadata = MetaData()
 
@@ -11,13 +22,8 @@ metadata = MetaData()
 NOW = func.clock_timestamp(type_=DateTime(timezone=True))
 
 
-def seconds_from_now(seconds: float) -> ColumnElement[Any]:
-    return NOW + timedelta(seconds=seconds)
-
-
-def in_seconds(name: str) -> ColumnElement[Any]:
-    """As `seconds_from_now`, for a statement that is built once."""
-    return NOW + func.make_interval(0, 0, 0, 0, 0, 0, bindparam(name, type_=Double))
+def seconds_from_now(seconds: float | BindParameter[Any]) -> ColumnElement[Any]:
+    return NOW + cast(seconds, Double) * literal_column("interval '1 second'", Interval)
 
 
 def time_column(name: str, *, nullable: bool = True) -> Column[Any]:

@@ -9,19 +9,19 @@ from typing import Annotated, TypeVar
 from uuid import UUID, uuid4
 
 from pydantic import Field, SecretStr, field_validator
-from sqlalchemy import BigInteger, Executable, bindparam, func, insert, select, text
+from sqlalchemy import BigInteger, Executable, bindparam, func, select, text
 
 from paceline_contracts.errors import Unavailable
 from paceline_contracts.events import Event
 from paceline_runtime.settings import ServiceSettings, check_url
 from paceline_store.pool import OLD_SCHEMA, Pool
-from paceline_store.statements import Connection, Rows, Values, run
+from paceline_store.statements import Connection, Rows, Values, as_rows, insert_all, run
 from paceline_store.tables import outbox
 
 # Migrations only add, so a service runs on this version of the schema or any later one.
 SCHEMA_VERSION = "0004"
 _LOCK = select(func.pg_advisory_xact_lock(bindparam("number", type_=BigInteger)))
-_POST = insert(outbox)
+_POST = insert_all(outbox, "id", "subject", "payload")
 
 Result = TypeVar("Result")
 
@@ -56,10 +56,11 @@ class Transaction:
     async def execute(self, statement: Executable, values: Values = None) -> Rows:
         return await run(self.connection, statement, values)
 
-    async def lock(self, hash_: str) -> None:
+    async def lock(self, *hashes: str) -> None:
         """Whoever else locks the same hash, on any replica, waits for this transaction's end."""
-        number = int.from_bytes(bytes.fromhex(hash_)[:8], signed=True)
-        await self.execute(_LOCK, {"number": number})
+        numbers = {int.from_bytes(bytes.fromhex(each)[:8], signed=True) for each in hashes}
+        # Everyone locks in this one order, which rules out deadlocks.
+        await self.execute(_LOCK, [{"number": number} for number in sorted(numbers)])
 
     def announce(self, event: Event) -> None:
         """The event is committed with the transaction, and published right after it."""
@@ -108,7 +109,7 @@ class Database:
             try:
                 yield tx
                 if tx.letters:
-                    await tx.execute(_POST, [vars(each) for each in tx.letters])
+                    await tx.execute(_POST, as_rows(tx.letters))
             except Exception:
                 # If this fails too, the pool drops the connection, which rolls back as well.
                 with suppress(Exception):

@@ -6,6 +6,7 @@ that has the provider's key can finish the job.
 """
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 from functools import partial
 from uuid import UUID
@@ -20,7 +21,7 @@ from paceline_llm.usage import with_receipt
 from paceline_runtime.process import repeating
 from paceline_runtime.settings import DEFAULT_CALL_SECONDS, Seconds
 from paceline_store import quota_tables
-from paceline_store.columns import NOW, in_seconds, seconds_from_now
+from paceline_store.columns import NOW, seconds_from_now
 from paceline_store.database import Database, StoreSettings, Transaction
 from paceline_store.tables import unreported_calls
 
@@ -36,13 +37,14 @@ _MAX_DOUBLINGS = 12
 _LOOK_UP_SECONDS = 10
 _IS_STORED = exists().where(quota_tables.usage.c.id == unreported_calls.c.id)
 _CALL_ID, _DRAFT = bindparam("call_id", type_=Uuid), bindparam("draft", type_=JSON)
+_DUE_AT = seconds_from_now(bindparam("seconds"))
 EXPECT_CALL = (
     insert(unreported_calls)
-    .values(id=_CALL_ID, usage=_DRAFT, due_at=in_seconds("seconds"))
+    .values(id=_CALL_ID, usage=_DRAFT, due_at=_DUE_AT)
     .on_conflict_do_nothing()
 )
 _NOTE = update(unreported_calls).filter_by(id=_CALL_ID).values(usage=_DRAFT)
-_MAKE_DUE = _NOTE.values(due_at=in_seconds("seconds"))
+_MAKE_DUE = _NOTE.values(due_at=_DUE_AT).returning(unreported_calls.c.id)
 
 
 class MeteredSettings(StoreSettings):
@@ -68,9 +70,9 @@ def expectation(usage: CallMade, *, within: float) -> dict[str, object]:
     return {**_draft(usage), "seconds": within + OVERDUE_SECONDS}
 
 
-async def note_call(db: Database, usage: CallMade) -> None:
-    """After a crash, the provider's id is the only way to learn what the call cost."""
-    await db.execute(_NOTE, _draft(usage))
+async def note_calls(db: Database, usages: Sequence[CallMade]) -> None:
+    """After a crash, the provider's id is the only way to learn what a call cost."""
+    await db.execute(_NOTE, [_draft(usage) for usage in usages])
 
 
 def _draft(usage: CallMade) -> dict[str, object]:
@@ -85,19 +87,17 @@ def can_be_looked_up(usage: CallMade, provider: Provider) -> bool:
     )
 
 
-async def report_call(tx: Transaction, usage: CallMade, provider: Provider) -> None:
-    """For a call that was expected. If it has been reported as lost, that report stands."""
-    if can_be_looked_up(usage, provider):
-        await _make_due(tx, usage)
-    else:
-        await _announce(tx, usage)
+async def report_calls(tx: Transaction, usages: Sequence[CallMade], provider: Provider) -> None:
+    """For calls that were expected. If one has been reported as lost, that report stands."""
+    await _make_due(tx, [usage for usage in usages if can_be_looked_up(usage, provider)])
+    await _announce(tx, [usage for usage in usages if not can_be_looked_up(usage, provider)])
 
 
 async def give_up_on_call(tx: Transaction, call_id: UUID, *, kept: float) -> None:
     """Its caller is gone, so there is no need to wait until it is overdue."""
     found = await tx.execute(select(unreported_calls.c.usage).filter_by(id=call_id))
     if stored := found.scalar():
-        await _make_due(tx, CallMade.model_validate(stored | {"kept": kept}))
+        await _make_due(tx, [CallMade.model_validate(stored | {"kept": kept})])
 
 
 async def report_due_calls(db: Database, provider: Provider, *, every: float) -> None:
@@ -122,17 +122,22 @@ async def report_due_calls(db: Database, provider: Provider, *, every: float) ->
             receipt = await provider.look_up_cost(usage.provider_call_id or "")
         async with db.begin() as tx:
             if worth_asking and not receipt and look_ups < MAX_LOOK_UPS:
-                await _make_due(tx, usage, after=every * 2 ** (look_ups - 1))
+                await _make_due(tx, [usage], after=every * 2 ** (look_ups - 1))
             else:
-                await _announce(tx, with_receipt(usage, receipt) if receipt else usage, look_ups)
+                await _announce(tx, [with_receipt(usage, receipt) if receipt else usage], look_ups)
 
     await asyncio.gather(*(report(CallMade.model_validate(row[0]), row[1]) for row in taken))
 
 
-async def _make_due(tx: Transaction, usage: CallMade, *, after: float = 0) -> bool:
-    return (await tx.execute(_MAKE_DUE, {**_draft(usage), "seconds": after})).rowcount == 1
+async def _make_due(tx: Transaction, usages: Sequence[CallMade], *, after: float = 0) -> set[UUID]:
+    """The ids of those that are still unreported."""
+    due = [{**_draft(usage), "seconds": after} for usage in usages]
+    return set((await tx.execute(_MAKE_DUE, due)).scalars())
 
 
-async def _announce(tx: Transaction, usage: CallMade, tries: int = 0) -> None:
-    if await _make_due(tx, usage, after=_RESEND_SECONDS * 2 ** min(tries, _MAX_DOUBLINGS)):
-        tx.announce(usage)
+async def _announce(tx: Transaction, usages: Sequence[CallMade], tries: int = 0) -> None:
+    wait = _RESEND_SECONDS * 2 ** min(tries, _MAX_DOUBLINGS)
+    unreported = await _make_due(tx, usages, after=wait)
+    for usage in usages:
+        if usage.id in unreported:
+            tx.announce(usage)

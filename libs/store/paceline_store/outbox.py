@@ -4,13 +4,12 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
-from uuid import UUID
 
 from sqlalchemy import any_, bindparam, delete, select
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from paceline_contracts.errors import Unavailable
-from paceline_runtime.batching import Batcher
+from paceline_runtime.batching import writing_in_batches
 from paceline_runtime.bus import Bus
 from paceline_runtime.process import repeating, report_failure
 from paceline_store.columns import seconds_from_now
@@ -42,7 +41,7 @@ class _Relay:
         self.patience = settings.lease_seconds / 5
         self.sending: set[asyncio.Task[None]] = set()
         self._bus = bus
-        self._forgetting = Batcher(self._forget)
+        self._forget = writing_in_batches(lambda ids: self.database.execute(_FORGET, {"ids": ids}))
         self._jetstream = bus.client.jetstream(timeout=PUBLISH_SECONDS)
 
     async def publish_leftovers(self) -> None:
@@ -90,10 +89,6 @@ class _Relay:
         errors = [ack for ack in acks if isinstance(ack, BaseException)]
         sent = [letter.id for letter, ack in zip(letters, acks, strict=True) if ack not in errors]
         if sent:
-            await self._forgetting.submit(sent)
+            await self._forget(sent)
         if errors:
             raise Unavailable("JetStream") from errors[0]
-
-    async def _forget(self, batches: list[list[UUID]]) -> list[None]:
-        await self.database.execute(_FORGET, {"ids": [each for ids in batches for each in ids]})
-        return [None] * len(batches)

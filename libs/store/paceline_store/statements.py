@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import asyncpg
 from pydantic_core import to_json
-from sqlalchemy import Executable
+from sqlalchemy import Executable, Table, TextClause, text
 from sqlalchemy.dialects.postgresql.asyncpg import PGDialect_asyncpg
 
 _DIALECT = PGDialect_asyncpg(  # type: ignore[no-untyped-call]
@@ -17,7 +17,7 @@ _DIALECT = PGDialect_asyncpg(  # type: ignore[no-untyped-call]
 )
 _MAX_SHAPES = 1_000
 
-# For one run of a statement, or for one run each.
+# For one run of a statement, or for one run each: all in one round trip, and all or none.
 Values = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
 
 
@@ -58,6 +58,7 @@ class _Shape:
 
     def __init__(self, statement: Any, key: Any, names: Sequence[str]) -> None:
         self._compiled = statement.compile(dialect=_DIALECT, cache_key=key, column_keys=names)
+        self.sql: str = self._compiled.string
         self._expands = bool(self._compiled.post_compile_params)
         self._processors = [
             (name, self._compiled.binds[name].type.dialect_impl(_DIALECT).bind_processor(_DIALECT))
@@ -70,12 +71,19 @@ class _Shape:
             values, extracted_parameters=key and key.bindparams, escape_names=False
         )
         if not self._expands:
-            return self._compiled.string, _processed(known, self._processors)
+            return self.sql, _processed(known, self._processors)
         # A list after IN becomes one parameter for each of its items.
         state = self._compiled.construct_expanded_state(known)
         processors = dict(self._processors) | dict(state.processors)
         in_order = [(name, processors.get(name)) for name in state.positiontup]
         return state.statement, _processed(state.parameters, in_order)
+
+    def bind_each(self, key: Any, runs: Sequence[Mapping[str, Any]]) -> list[Sequence[Any]]:
+        # What the statement itself holds is the same in every run.
+        first = self._compiled.construct_params(
+            runs[0], extracted_parameters=key and key.bindparams, escape_names=False
+        )
+        return [_processed({**first, **values}, self._processors) for values in runs]
 
 
 def _processed(
@@ -101,9 +109,9 @@ def _shape_of(statement: Any, names: tuple[str, ...]) -> tuple[_Shape, Any]:
 async def run(connection: Connection, statement: Executable, values: Values = None) -> Rows:
     rows = Rows()
     if isinstance(values, Sequence):
-        shape, key = _shape_of(statement, tuple(values[0]))
-        bound = [shape.bind(key, each) for each in values]
-        await connection.executemany(bound[0][0], [arguments for _, arguments in bound])
+        if values:
+            shape, key = _shape_of(statement, tuple(values[0]))
+            rows += await connection.fetchmany(shape.sql, shape.bind_each(key, values))
         return rows
     shape, key = _shape_of(statement, tuple(values or ()))
     sql, arguments = shape.bind(key, values)
@@ -113,3 +121,15 @@ async def run(connection: Connection, statement: Executable, values: Values = No
     else:
         rows.rowcount = int((await connection.execute(sql, *arguments)).rpartition(" ")[2])
     return rows
+
+
+def insert_all(table: Table, *columns: str, then: str = "") -> TextClause:
+    """Inserts any number of rows as one, for far less than a run each. Its values are `as_rows`."""
+    names = ", ".join(columns)
+    rows = f"json_populate_recordset(CAST(NULL AS {table.name}), :rows) AS given"
+    return text(f"INSERT INTO {table.name} ({names}) SELECT {names} FROM {rows} {then}")
+
+
+def as_rows(rows: Sequence[object]) -> dict[str, str]:
+    """Each row is a mapping, a dataclass or a model, with the columns' names."""
+    return {"rows": to_json(rows, by_alias=False).decode()}

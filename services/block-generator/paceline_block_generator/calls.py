@@ -1,17 +1,19 @@
 """The record of each call: written before the request, so that no crash can hide what was asked."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
 from sqlalchemy import Double, any_, bindparam, cast, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
+from paceline_block_generator.setbacks import Setback
 from paceline_contracts.usage import LOST, CallMade
 from paceline_llm import Provider, Receipt
 from paceline_llm.usage import concluded
 from paceline_store.columns import NOW
 from paceline_store.database import Transaction
-from paceline_store.metering import EXPECT_CALL, expectation, give_up_on_call, report_call
+from paceline_store.metering import EXPECT_CALL, expectation, give_up_on_call, report_calls
 from paceline_store.tables import calls, weeks
 
 # A call asks only for missing weeks, so those of them that are saved now are what it brought.
@@ -23,6 +25,7 @@ _KEPT = (
     )
     .correlate(calls)
     .scalar_subquery()
+    .label("kept")
 )
 _OPEN = (
     insert(calls)
@@ -41,7 +44,7 @@ _CLOSE = (
     update(calls)
     .filter_by(id=bindparam("call_id"), ended_at=None)
     .values(ended_at=NOW)
-    .returning(_KEPT)
+    .returning(calls.c.id, _KEPT)
 )
 
 
@@ -54,27 +57,41 @@ class BlockCall:
     usage: CallMade
 
 
-async def open_call(tx: Transaction, call: BlockCall, *, within: float) -> None:
+@dataclass(frozen=True)
+class Ending:
+    call: BlockCall
+    outcome: str
+    setback: Setback | None
+    receipt: Receipt
+
+
+async def open_calls(tx: Transaction, opened: Sequence[BlockCall], *, within: float) -> None:
     # The rows are there already if an earlier commit went through and only its answer was lost.
-    asked = {
-        "of_generation": call.generation_id,
-        "of_block": call.block,
-        "on_rung": call.rung,
-        "to_model": call.usage.model,
-        "for_weeks": call.week_numbers,
-    }
-    await tx.execute(_OPEN, asked | expectation(call.usage, within=within))
+    rows = [
+        {
+            "of_generation": call.generation_id,
+            "of_block": call.block,
+            "on_rung": call.rung,
+            "to_model": call.usage.model,
+            "for_weeks": call.week_numbers,
+            **expectation(call.usage, within=within),
+        }
+        for call in opened
+    ]
+    await tx.execute(_OPEN, rows)
 
 
-async def close_call(
-    tx: Transaction, call: BlockCall, outcome: str, receipt: Receipt, provider: Provider
-) -> bool:
-    """False if it was closed before: by a takeover, or by a commit whose answer was lost."""
-    closed = await tx.execute(_CLOSE, {"call_id": call.usage.id, "outcome": outcome})
-    kept = closed.scalar()
-    if kept is not None:
-        await report_call(tx, concluded(call.usage, receipt, outcome=outcome, kept=kept), provider)
-    return kept is not None
+async def close_calls(tx: Transaction, endings: Sequence[Ending], provider: Provider) -> set[UUID]:
+    """Their ids, but for any closed before: by a takeover, or a commit whose answer was lost."""
+    outcomes = [{"call_id": each.call.usage.id, "outcome": each.outcome} for each in endings]
+    kept = {row.id: row.kept for row in await tx.execute(_CLOSE, outcomes)}
+    usages = [
+        concluded(each.call.usage, each.receipt, outcome=each.outcome, kept=kept[call_id])
+        for each in endings
+        if (call_id := each.call.usage.id) in kept
+    ]
+    await report_calls(tx, usages, provider)
+    return set(kept)
 
 
 async def close_lost_calls(tx: Transaction, generation_id: UUID, block: int) -> None:

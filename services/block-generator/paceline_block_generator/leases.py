@@ -45,12 +45,11 @@ class Leases:
     @contextmanager
     def holding(self, claim: Claim) -> Iterator[asyncio.Event]:
         """An event that is set if the block is taken over, cancelled or erased."""
-        key = (claim.generation_id, claim.block, claim.number)
-        self._losses[key] = asyncio.Event()
+        self._losses[claim.key] = asyncio.Event()
         try:
-            yield self._losses[key]
+            yield self._losses[claim.key]
         finally:
-            del self._losses[key]
+            del self._losses[claim.key]
 
     def holds(self, generation_id: UUID, block: int) -> bool:
         return any(key[:2] == (generation_id, block) for key in self._losses)

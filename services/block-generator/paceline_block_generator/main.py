@@ -7,11 +7,13 @@ from functools import partial
 
 from structlog.contextvars import bound_contextvars
 
-from paceline_block_generator.claims import claim_block
 from paceline_block_generator.holder import Holder, Replica
 from paceline_block_generator.leases import keeping_leases
 from paceline_block_generator.metrics import BLOCKS_HELD, SLOTS
+from paceline_block_generator.saving import Shelf
 from paceline_block_generator.settings import GeneratorSettings
+from paceline_block_generator.steps import Steps
+from paceline_block_generator.taking import Taker
 from paceline_contracts import nudges
 from paceline_contracts.checkup import CHECK_GENERATOR
 from paceline_contracts.events import BlockRequested
@@ -50,11 +52,13 @@ async def block_generator(
         await parts.enter_async_context(reporting_calls(settings, db, provider))
         leases = await parts.enter_async_context(keeping_leases(settings))
         BLOCKS_HELD.set_function(leases.__len__)
-        replica = Replica(settings, db, bus, provider, stopping=asyncio.Event())
+        stopping, taker = asyncio.Event(), Taker(db, settings.lease_seconds)
+        steps = Steps(db, provider, settings, stopping)
+        replica = Replica(settings, db, steps, Shelf(db, bus), stopping)
 
         async def on_block_requested(request: BlockRequested) -> None:
             held_here = leases.holds(request.generation_id, request.block)
-            if claim := await claim_block(db, request, settings.lease_seconds, held_here=held_here):
+            if claim := await taker.claim(request, held_here=held_here):
                 with (
                     bound_contextvars(job_id=claim.job_id, trace_id=claim.trace_id),
                     leases.holding(claim) as lost,
@@ -67,5 +71,5 @@ async def block_generator(
         responder = await parts.enter_async_context(Responder(bus))
         examine = partial(examine_provider, provider)
         await responder.answer(CHECK_GENERATOR, partial(check_up, settings, examine=examine))
-        parts.callback(replica.stopping.set)
+        parts.callback(stopping.set)
         yield all_ready(broker.ready, db.ready)

@@ -2,40 +2,68 @@
 
 import asyncio
 from collections.abc import Sequence
-from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import Self
-
-from asyncpg import ForeignKeyViolationError
-from sqlalchemy.dialects.postgresql import insert
+from uuid import UUID
 
 from paceline_block_generator.calls import BlockCall
 from paceline_contracts import nudges
-from paceline_contracts.usage import CallMade
 from paceline_llm import Receipt
 from paceline_llm.usage import with_receipt
-from paceline_runtime.batching import Batcher
+from paceline_runtime.batching import writing_in_batches
 from paceline_runtime.bus import Bus
 from paceline_runtime.logs import log
 from paceline_store.database import Database, persistently
-from paceline_store.metering import note_call
+from paceline_store.metering import note_calls
+from paceline_store.statements import as_rows, insert_all
 from paceline_store.tables import weeks
 from paceline_training.answer import WeekDraft
 
 # The first week saved wins, whoever brings it: even a holder that lost its claim has paid for it.
-_SAVE = insert(weeks).on_conflict_do_nothing()
+# Nobody wants those of a plan that was erased.
+_SAVE = insert_all(
+    weeks,
+    *("generation_id", "number", "draft", "model", "premium_of"),
+    then="""
+        WHERE EXISTS (SELECT FROM generations WHERE id = given.generation_id FOR KEY SHARE)
+        ON CONFLICT DO NOTHING
+    """,
+)
+
+
+@dataclass(frozen=True)
+class _Week:
+    user_hash: str
+    generation_id: UUID
+    number: int
+    draft: WeekDraft
+    model: str
+    premium_of: UUID | None
+
+
+class Shelf:
+    """Where all of a replica's savers write. What comes during one commit goes in the next."""
+
+    def __init__(self, db: Database, bus: Bus) -> None:
+        self._db = db
+        self._bus = bus
+        self.save = writing_in_batches(self._save)
+        self.note = writing_in_batches(partial(note_calls, db))
+
+    async def _save(self, written: list[_Week]) -> None:
+        await self._db.execute(_SAVE, as_rows(written))
+        for user_hash in {week.user_hash for week in written}:
+            await self._bus.nudge(nudges.progressed(user_hash))
 
 
 class Saver:
     """Leaving the block waits until everything that it was given is in Postgres."""
 
-    def __init__(self, db: Database, bus: Bus, call: BlockCall) -> None:
-        self._db = db
-        self._bus = bus
+    def __init__(self, shelf: Shelf, call: BlockCall) -> None:
+        self._shelf = shelf
         self._call = call
         self._writes = asyncio.TaskGroup()
-        # Weeks that come while one is being written go together.
-        self._rows = Batcher(self._insert)
 
     async def __aenter__(self) -> Self:
         await self._writes.__aenter__()
@@ -50,28 +78,16 @@ class Saver:
 
     def note(self, receipt: Receipt) -> None:
         usage = with_receipt(self._call.usage, receipt)
-        self._writes.create_task(persistently(partial(note_call, self._db, usage)))
+        self._writes.create_task(persistently(partial(self._shelf.note, [usage])))
 
     def save(self, drafts: Sequence[WeekDraft], receipt: Receipt) -> None:
-        if drafts:
-            self._writes.create_task(self._save(drafts, with_receipt(self._call.usage, receipt)))
-
-    async def _save(self, drafts: Sequence[WeekDraft], usage: CallMade) -> None:
-        rows: list[dict[str, object]] = [
-            {
-                "generation_id": self._call.generation_id,
-                "number": draft.number,
-                "draft": draft.model_dump(mode="json"),
-                "model": usage.answered_by or usage.model,
-                "premium_of": usage.admission_id if usage.by_premium_model else None,
-            }
+        if not drafts:
+            return
+        usage = with_receipt(self._call.usage, receipt)
+        model = usage.answered_by or usage.model
+        premium_of = usage.admission_id if usage.by_premium_model else None
+        written = [
+            _Week(usage.user_hash, self._call.generation_id, draft.number, draft, model, premium_of)
             for draft in drafts
         ]
-        await self._rows.submit(rows)
-
-    async def _insert(self, batches: list[list[dict[str, object]]]) -> list[None]:
-        rows = [row for batch in batches for row in batch]
-        with suppress(ForeignKeyViolationError):  # It was erased; nobody wants its weeks.
-            await persistently(partial(self._db.execute, _SAVE, rows))
-        await self._bus.nudge(nudges.progressed(self._call.usage.user_hash))
-        return [None] * len(batches)
+        self._writes.create_task(persistently(partial(self._shelf.save, written)))

@@ -14,7 +14,7 @@ from paceline_llm.usage import with_receipt
 from paceline_runtime.bus import Bus
 from paceline_runtime.process import report_failure
 from paceline_store.database import Database, persistently
-from paceline_store.metering import can_be_looked_up, expect_call, note_call, report_call
+from paceline_store.metering import can_be_looked_up, expect_call, note_calls, report_calls
 
 # A call that is over this soon is spared the writes that would let its event survive a crash.
 RECORD_AFTER_SECONDS = 0.5
@@ -56,7 +56,7 @@ class Reporter:
             while not usage.provider_call_id and not ended.done():
                 await asyncio.wait([ended], timeout=RECORD_AFTER_SECONDS)
                 if (usage := with_receipt(draft, call.receipt)).provider_call_id:
-                    await persistently(partial(note_call, self._db, usage))
+                    await persistently(partial(note_calls, self._db, [usage]))
         usage = await ended
         if on_record or can_be_looked_up(usage, self._provider):
             await persistently(partial(self._report, usage))
@@ -66,7 +66,7 @@ class Reporter:
     async def _report(self, usage: CallMade) -> None:
         async with self._db.begin() as tx:
             await expect_call(tx, usage, within=0)
-            await report_call(tx, usage, self._provider)
+            await report_calls(tx, [usage], self._provider)
 
     async def _announce(self, event: UsageEvent) -> None:
         # No row changes with it, so it needs the outbox only when NATS is away.

@@ -10,6 +10,7 @@ from aiohttp.http import HttpProcessingError
 from pydantic import ValidationError
 
 from paceline_contracts.errors import Refused, refused
+from paceline_contracts.planner import Finished
 from paceline_contracts.wire import Wire
 
 MAX_BODY_BYTES = 2 * 1024 * 1024
@@ -24,7 +25,7 @@ Body = TypeVar("Body", bound=Wire)
 Path = tuple[str | int, ...]
 
 
-def json_answer(body: Wire, *, status: int = 200) -> web.Response:
+def json_answer(body: Wire | Finished, *, status: int = 200) -> web.Response:
     return web.Response(body=body.to_json(), status=status, content_type="application/json")
 
 

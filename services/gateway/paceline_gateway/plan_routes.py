@@ -11,7 +11,7 @@ from aiohttp import web
 from structlog.contextvars import bind_contextvars
 
 from paceline_contracts import nudges
-from paceline_contracts.adaptation import AdaptRequest, AdaptResult
+from paceline_contracts.adaptation import AdaptRequest
 from paceline_contracts.errors import NO_SUCH_JOB, Refused, Unavailable, refused
 from paceline_contracts.models import Route
 from paceline_contracts.planner import (
@@ -19,15 +19,15 @@ from paceline_contracts.planner import (
     ACCEPT_PLAN,
     DELETE_JOB,
     READ_JOB,
+    Finished,
     JobKey,
-    Status,
+    job_in,
 )
 from paceline_contracts.plans import (
     JobAccepted,
     JobFailed,
     JobRunning,
     PlanRequest,
-    PlanResult,
     Progress,
 )
 from paceline_contracts.rpc import Endpoint, Nothing
@@ -51,11 +51,10 @@ class _Kind(NamedTuple):
     route: Route
     body: type[Wire]
     accept: Endpoint[Any, Nothing]
-    result: Callable[..., Wire]
 
 
-_PLAN = _Kind(Route.PLAN, PlanRequest, ACCEPT_PLAN, PlanResult)
-_ADAPTATION = _Kind(Route.ADAPTATION, AdaptRequest, ACCEPT_ADAPTATION, AdaptResult)
+_PLAN = _Kind(Route.PLAN, PlanRequest, ACCEPT_PLAN)
+_ADAPTATION = _Kind(Route.ADAPTATION, AdaptRequest, ACCEPT_ADAPTATION)
 
 routes = web.RouteTableDef()
 
@@ -79,7 +78,7 @@ async def read_job(request: web.Request) -> web.Response:
     seconds = min(_number_in_query(request, "wait") or 0, MAX_WAIT_SECONDS)
     weeks_seen = _number_in_query(request, "weeksCompleted")
     if not seconds:
-        return json_answer((await gateway.bus.ask(READ_JOB, key)).job)
+        return json_answer(await _read(gateway, key))
     first: Progress | None = None
 
     def is_news(progress: Progress) -> bool:
@@ -134,7 +133,7 @@ async def _in_one_request(request: web.Request, kind: _Kind) -> web.Response:
             raise refused(500, job.message)
     # First, so that a client that has the plan and asks again is sure to get a new one.
     await _erase(gateway, key)
-    return json_answer(kind.result(plan=job.plan, metadata=job.metadata))
+    return web.Response(body=job.result, content_type="application/json")
 
 
 async def _erase(gateway: Gateway, key: JobKey) -> None:
@@ -164,7 +163,7 @@ async def _watch(
     seconds: float,
     is_news: Callable[[Progress], bool],
     progressed: asyncio.Event,
-) -> Status:
+) -> JobRunning | JobFailed | Finished:
     """The job's status once it has ended or has news, the time is up, or the gateway stops."""
     clock = asyncio.get_running_loop().time
     deadline = clock() + seconds
@@ -173,7 +172,7 @@ async def _watch(
         while True:
             ended.clear()
             progressed.clear()
-            job = (await gateway.bus.ask(READ_JOB, key)).job
+            job = await _read(gateway, key)
             left = 0 if gateway.stopping.is_set() else deadline - clock()
             if not isinstance(job, JobRunning) or is_news(job.progress) or left <= 0:
                 return job
@@ -182,6 +181,10 @@ async def _watch(
             if progressed.is_set():
                 pause = min(deadline - clock(), GATHER_SECONDS)
                 await wait_for_any(ended, gateway.stopping, seconds=pause)
+
+
+async def _read(gateway: Gateway, key: JobKey) -> JobRunning | JobFailed | Finished:
+    return job_in(await gateway.bus.ask_for_json(READ_JOB, key))
 
 
 def _job_key(request: web.Request) -> JobKey:

@@ -19,9 +19,14 @@ _IN_PLACE = (
 _STATES = (BlockState.WAITING, BlockState.RELEASED, BlockState.CLAIMED)
 
 
-async def require_room(tx: Transaction, max_backlog: int) -> None:
+async def has_room(tx: Transaction, max_backlog: int, *, plans: int) -> bool:
     """Users do not wait for each other, so jobs that come in one instant can overshoot a little."""
-    if await tx.execute(_IN_PLACE, {"place": max_backlog - 1}):
+    place = max_backlog - plans
+    return place >= 0 and not await tx.execute(_IN_PLACE, {"place": place})
+
+
+async def require_room(tx: Transaction, max_backlog: int) -> None:
+    if not await has_room(tx, max_backlog, plans=1):
         metrics.JOBS_TURNED_AWAY.inc()
         raise Refused(_FULL)
 

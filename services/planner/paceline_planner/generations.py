@@ -3,8 +3,10 @@
 Every function here runs under its user's lock.
 """
 
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from typing import NamedTuple
 from uuid import UUID, uuid4
 
 from sqlalchemy import bindparam, case, delete, exists, func, insert, select, update
@@ -16,11 +18,12 @@ from paceline_contracts.quota import Admission
 from paceline_contracts.usage import work_ended
 from paceline_planner import rules
 from paceline_planner.backlog import require_room
-from paceline_planner.outcomes import settle, stop_generation
+from paceline_planner.outcomes import settle, stop_generations
 from paceline_planner.queue import release_blocks
 from paceline_runtime.metrics import WEEKS_REUSED
 from paceline_store.columns import NOW
 from paceline_store.database import Transaction
+from paceline_store.statements import as_rows, insert_all
 from paceline_store.tables import BlockState, GenerationState, JobState, blocks, generations, jobs
 from paceline_training.goal import Goal
 from paceline_training.skeleton import Skeleton, build_skeleton
@@ -31,28 +34,44 @@ _IS_HELD = exists().where(jobs.c.generation_id == generations.c.id, jobs.c.state
 _OPEN = select(
     generations.c.id, generations.c.fingerprint, generations.c.state, _HOUR_IS_OVER.label("too_old")
 ).where(generations.c.user_hash == bindparam("user"), generations.c.is_open)
-_ADD_GENERATION, _ADD_BLOCK = insert(generations), insert(blocks)
+_ADD_GENERATION = insert(generations)
+_ADD_BLOCKS = insert_all(blocks, "generation_id", "number", "user_hash", "week_numbers", "state")
+
+
+class Opening(NamedTuple):
+    """The generation that an order would start."""
+
+    id: UUID
+    order: AcceptJob
+    goal: Goal
+    skeleton: Skeleton
+    fingerprint: str
+
+
+def opening_for(order: AcceptJob, now: datetime) -> Opening:
+    goal = rules.goal_of(order.request, now)
+    skeleton = build_skeleton(goal)
+    return Opening(uuid4(), order, goal, skeleton, rules.fingerprint_of(goal, skeleton))
 
 
 async def join_or_start(
     tx: Transaction, order: AcceptJob, now: datetime, max_backlog: int
 ) -> tuple[UUID, GenerationState]:
     """The generation that a new job is to hold: running or completed, never anything else."""
-    goal = rules.goal_of(order.request, now)
-    skeleton = build_skeleton(goal)
-    fingerprint = rules.fingerprint_of(goal, skeleton)
+    opening = opening_for(order, now)
     found = await tx.execute(_OPEN, {"user": order.key.user_hash})
     open_ones = {each.fingerprint: each for each in found}
-    same = open_ones.get(fingerprint)
+    same = open_ones.get(opening.fingerprint)
     if open_ones and not same and order.request.start_date is None:
-        same = open_ones.get(_yesterdays_fingerprint(order, goal, now))
+        same = open_ones.get(_yesterdays_fingerprint(order, opening.goal, now))
     if not same or same.too_old or same.state in _REVIVABLE:
         await require_room(tx, max_backlog)
     if same:
         if not same.too_old and (state := await join(tx, same.id, order.key, order.admission)):
             return same.id, state
         await tx.execute(update(generations).filter_by(id=same.id).values(is_open=False))
-    return await _start(tx, order, goal, skeleton, fingerprint), GenerationState.RUNNING
+    await start(tx, [opening])
+    return opening.id, GenerationState.RUNNING
 
 
 def _yesterdays_fingerprint(order: AcceptJob, goal: Goal, now: datetime) -> str | None:
@@ -85,35 +104,31 @@ async def join(
     return None if state == GenerationState.FAILED else state
 
 
-async def _start(
-    tx: Transaction, order: AcceptJob, goal: Goal, skeleton: Skeleton, fingerprint: str
-) -> UUID:
-    generation_id = uuid4()
-    await tx.execute(
-        _ADD_GENERATION,
+async def start(tx: Transaction, openings: Sequence[Opening]) -> None:
+    rows = [
         {
-            "id": generation_id,
-            "user_hash": order.key.user_hash,
-            "fingerprint": fingerprint,
-            "goal": goal.model_dump(mode="json"),
-            "skeleton": skeleton.model_dump(mode="json"),
-            **_running_for(order.key, order.admission),
-        },
-    )
-    await tx.execute(
-        _ADD_BLOCK,
-        [
-            {
-                "generation_id": generation_id,
-                "number": number,
-                "user_hash": order.key.user_hash,
-                "week_numbers": list(week_numbers),
-                "state": BlockState.WAITING,
-            }
-            for number, week_numbers in enumerate(skeleton.blocks())
-        ],
-    )
-    return generation_id
+            "id": opening.id,
+            "user_hash": opening.order.key.user_hash,
+            "fingerprint": opening.fingerprint,
+            "goal": opening.goal,
+            "skeleton": opening.skeleton,
+            **_running_for(opening.order.key, opening.order.admission),
+        }
+        for opening in openings
+    ]
+    their_blocks = [
+        {
+            "generation_id": opening.id,
+            "number": number,
+            "user_hash": opening.order.key.user_hash,
+            "week_numbers": list(week_numbers),
+            "state": BlockState.WAITING,
+        }
+        for opening in openings
+        for number, week_numbers in enumerate(opening.skeleton.blocks())
+    ]
+    await tx.execute(_ADD_GENERATION, rows)
+    await tx.execute(_ADD_BLOCKS, as_rows(their_blocks))
 
 
 async def _revive(tx: Transaction, generation_id: UUID, running: dict[str, object]) -> None:
@@ -159,7 +174,7 @@ async def let_go(tx: Transaction, generation_id: UUID, user_hash: str) -> None:
     if state is None:
         return
     if state == GenerationState.RUNNING:
-        await stop_generation(tx, generation_id, GenerationState.CANCELLED)
+        await stop_generations(tx, GenerationState.CANCELLED, {generation_id: None})
         # Not so after a failure: the client deletes that job only to ask again, and will
         # want the weeks that are on their way.
         await _call_off_blocks(tx, generation_id)

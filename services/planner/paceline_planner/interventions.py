@@ -10,6 +10,7 @@ from paceline_planner.generations import join
 from paceline_planner.history import show_job
 from paceline_planner.jobs import ALIVE, hold, keyed
 from paceline_planner.outcomes import UNUSABLE_WEEKS
+from paceline_planner.queue import release_blocks
 from paceline_planner.users import changing_jobs_of
 from paceline_store.database import Database
 from paceline_store.tables import JobState, calls, generations, jobs
@@ -36,8 +37,9 @@ async def retry_job(db: Database, order: RetryJob) -> JobHistory:
         state = await join(tx, job.id, key, order.admission)
         if state is None:
             raise refused(409, UNUSABLE_WEEKS)
-        holding = await hold(tx, key, job.id, state, order.admission)
+        holding = hold(tx, key, job.id, state, order.admission)
         await tx.execute(update(jobs).where(ALIVE).values(holding), keyed(key))
+        await release_blocks(tx, key.user_hash)
     return await show_job(db, JobQuery(job_id=key.job_id, user_hash=key.user_hash))
 
 

@@ -9,7 +9,10 @@ from paceline_contracts.admin_jobs import LIST_JOBS, RETRY_JOB, SHOW_JOB
 from paceline_contracts.checkup import CHECK_PLANNER
 from paceline_contracts.erasure import ERASE_JOBS
 from paceline_contracts.planner import ACCEPT_ADAPTATION, ACCEPT_PLAN, DELETE_JOB, READ_JOB
-from paceline_planner import backlog, history, interventions, jobs, outcomes, queue, sweeps
+from paceline_planner import backlog, history, interventions, jobs, queue, sweeps
+from paceline_planner.accepting import Reception
+from paceline_planner.noticing import Noticer
+from paceline_planner.reading import Reader
 from paceline_planner.settings import PlannerSettings
 from paceline_runtime.broker import Broker
 from paceline_runtime.checkup import check_up
@@ -23,6 +26,8 @@ from paceline_store.outbox import open_database
 from paceline_store.pool import STATEMENT_SECONDS
 
 NAME = "planner"
+# They share transactions, so many need few connections.
+ENDED_BLOCKS_AT_ONCE = 64
 
 
 def main() -> None:
@@ -37,8 +42,8 @@ async def planner(settings: PlannerSettings) -> AsyncIterator[Ready]:
         bus = await parts.enter_async_context(broker.connected())
         db = await parts.enter_async_context(open_database(settings, bus))
 
-        on_block_ended = partial(outcomes.on_block_ended, db)
-        broker.consume(FINISHED_BLOCKS, on_block_ended, slots=settings.database_connections)
+        on_block_ended = Noticer(db).on_block_ended
+        broker.consume(FINISHED_BLOCKS, on_block_ended, slots=ENDED_BLOCKS_AT_ONCE)
         broker.consume(FAILED_BLOCKS, on_block_ended, slots=1)
         broker.inspect(JOB_EVENTS)
         await parts.enter_async_context(broker.consuming())
@@ -61,10 +66,10 @@ async def planner(settings: PlannerSettings) -> AsyncIterator[Ready]:
 
 
 async def _answer(responder: Responder, db: Database, settings: PlannerSettings) -> None:
-    accept_job = partial(jobs.accept_job, db, settings.max_backlog)
+    accept_job = Reception(db, settings.max_backlog).accept
     await responder.answer(ACCEPT_PLAN, accept_job)
     await responder.answer(ACCEPT_ADAPTATION, accept_job)
-    await responder.answer(READ_JOB, partial(jobs.read_job, db))
+    await responder.answer(READ_JOB, Reader(db).read)
     await responder.answer(DELETE_JOB, partial(jobs.delete_job, db))
 
     await responder.answer(LIST_JOBS, partial(history.list_jobs, db))

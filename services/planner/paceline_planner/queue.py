@@ -1,10 +1,23 @@
 """Blocks wait in Postgres and go to JetStream a few at a time, which keeps the queue fair."""
 
+from collections import defaultdict
 from contextlib import suppress
 from datetime import datetime, timedelta
+from uuid import UUID
 
 from nats.js.errors import NotFoundError
-from sqlalchemy import ColumnElement, bindparam, func, literal, select, text, tuple_, update
+from sqlalchemy import (
+    ColumnElement,
+    Integer,
+    any_,
+    bindparam,
+    func,
+    literal,
+    select,
+    tuple_,
+    update,
+)
+from sqlalchemy.dialects.postgresql import ARRAY
 
 from paceline_contracts.events import BlockRequested
 from paceline_planner.metrics import BLOCKS_ANNOUNCED_AGAIN
@@ -25,7 +38,7 @@ from paceline_store.tables import (
 
 _BLOCK_ID = tuple_(blocks.c.generation_id, blocks.c.number)
 _UNFINISHED = (
-    select(blocks.c.generation_id, blocks.c.number, blocks.c.state)
+    select(blocks.c.user_hash, blocks.c.generation_id, blocks.c.number, blocks.c.state)
     .join_from(blocks, generations)
     .where(
         blocks.c.user_hash == bindparam("user"),
@@ -34,25 +47,27 @@ _UNFINISHED = (
     )
     .order_by(generations.c.started_at, blocks.c.number)
 )
-_RELEASE = text("""
-    UPDATE blocks SET state = 'released', announced_at = clock_timestamp()
-    FROM unnest(CAST(:generations AS uuid[]), CAST(:numbers AS integer[])) AS chosen (id, number)
-    WHERE (generation_id, blocks.number) = (chosen.id, chosen.number)
-""")
+_RELEASE = (
+    update(blocks)
+    .filter_by(generation_id=bindparam("this_generation"))
+    .where(blocks.c.number == any_(bindparam("numbers", type_=ARRAY(Integer))))
+    .values(state=BlockState.RELEASED, announced_at=NOW)
+)
 
 
-async def release_blocks(tx: Transaction, user_hash: str) -> None:
-    """Runs under the user's lock, so two replicas cannot both see the same room."""
-    unfinished = await tx.execute(_UNFINISHED, {"user": user_hash})
-    waiting: list[BlockId] = []
-    in_hand: list[BlockId] = []
-    for generation_id, number, state in unfinished:
-        (waiting if state == BlockState.WAITING else in_hand).append(BlockId(generation_id, number))
-    if chosen := blocks_to_release(waiting, in_hand):
-        generation_ids, numbers = map(list, zip(*chosen, strict=True))
-        await tx.execute(_RELEASE, {"generations": generation_ids, "numbers": numbers})
-        for block in chosen:
-            tx.announce(BlockRequested(generation_id=block.generation_id, block=block.number))
+async def release_blocks(tx: Transaction, *user_hashes: str) -> None:
+    """Runs under the users' locks, so two replicas cannot both see the same room."""
+    waiting: defaultdict[str, list[BlockId]] = defaultdict(list)
+    in_hand: defaultdict[str, list[BlockId]] = defaultdict(list)
+    for row in await tx.execute(_UNFINISHED, [{"user": each} for each in set(user_hashes)]):
+        theirs = (waiting if row.state == BlockState.WAITING else in_hand)[row.user_hash]
+        theirs.append(BlockId(row.generation_id, row.number))
+    chosen: defaultdict[UUID, list[int]] = defaultdict(list)
+    for user_hash, theirs in waiting.items():
+        for generation_id, number in blocks_to_release(theirs, in_hand[user_hash]):
+            chosen[generation_id].append(number)
+            tx.announce(BlockRequested(generation_id=generation_id, block=number))
+    await tx.execute(_RELEASE, [{"this_generation": id_, "numbers": chosen[id_]} for id_ in chosen])
 
 
 async def announce_lost_blocks(db: Database, bus: Bus, *, grace: timedelta) -> None:

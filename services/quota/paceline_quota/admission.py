@@ -1,212 +1,171 @@
 """Letting a request in: bans, then quotas, then budgets, then the choice of model."""
 
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import partial
 from uuid import uuid4
 
-from asyncpg import LockNotAvailableError
-from sqlalchemy import Interval, bindparam, delete, insert, select, update
-
-from paceline_contracts.errors import Refusal
+from paceline_contracts.errors import Refusal, Refused
+from paceline_contracts.models import Route
 from paceline_contracts.quota import (
     Admission,
     Admitted,
     Application,
     Caller,
     Readmission,
-    Withdrawal,
 )
-from paceline_contracts.rpc import Nothing
 from paceline_quota import refusals
-from paceline_quota.budgets import spent_budget
-from paceline_quota.counters import Reading, count_requests, read_windows, uncount
+from paceline_quota.budgets import SpentBudget, spent_budget
+from paceline_quota.counters import Counter, Reading, count_requests, read_windows
 from paceline_quota.policies import Policies
 from paceline_quota.policy import Policy
 from paceline_quota.premium import uses_taken
+from paceline_quota.remembering import recall, remember
 from paceline_quota.routing import RULES, Choice, Rule, choose
-from paceline_runtime.batching import Batcher
-from paceline_store.columns import NOW
 from paceline_store.database import Database, Transaction
-from paceline_store.quota_tables import admissions
+from paceline_store.together import ALONE, Alone, Together
 
-# Past this a batch breaks up, so that a counter held by a frozen replica stalls only its owner.
-BATCH_LOCK_MS = 250
-_KEYED = (
-    select(
-        admissions.c.id,
-        admissions.c.admission,
-        (admissions.c.counted_at > NOW - bindparam("lifetime", type_=Interval)).label("is_recent"),
+
+@dataclass(frozen=True)
+class _Case:
+    """A request for model work, and what is known of it before any lock is taken."""
+
+    asked: Application
+    route: Route
+    policy: Policy
+    spent: SpentBudget | None = None
+
+    @property
+    def rule(self) -> Rule:
+        return RULES[self.route]
+
+    @property
+    def user_hash(self) -> str:
+        return self.asked.caller.user_hash
+
+    @property
+    def counts(self) -> bool:
+        """With a budget spent, a route that may have a free answer is let in to look for it."""
+        return not self.spent or self.rule.may_be_free
+
+    def choice(self, *, premium: bool) -> Choice:
+        asked = self.asked
+        return choose(self.policy, self.rule, asked.request_type, asked.model, premium=premium)
+
+    def verdict(self, reading: Reading, *, uses_taken: int) -> Admitted | Refused:
+        if scope := reading.restricted_by:
+            return refusals.over_quota(reading, scope)
+        over_budget = refusals.over_budget(reading, self.spent) if self.spent else None
+        if over_budget and not self.counts:
+            return over_budget
+        admission = self.admission(uses_taken, over_budget.refusal if over_budget else None)
+        return Admitted(quotas=reading.quotas, counted_at=reading.at, admission=admission)
+
+    def admission(self, uses_taken: int, over_budget: Refusal | None = None) -> Admission:
+        choice = self.choice(premium=not over_budget and uses_taken < self.policy.premium_uses)
+        return Admission(
+            id=uuid4(),
+            trace_id=self.asked.trace_id,
+            user_hash=self.user_hash,
+            route=self.route,
+            request_type=choice.request_type,
+            model=choice.model.model_id,
+            fallback_model=self.rule.fallback_model,
+            premium=choice.model.requires_quota,
+            over_budget=over_budget,
+        )
+
+
+class Door:
+    def __init__(self, db: Database, policies: Policies) -> None:
+        self._db = db
+        self._policies = policies
+        self._counter = Counter(db, policies)
+        self._remembered = Together(db, self._admit_and_remember)
+
+    async def vet(self, caller: Caller) -> Admitted:
+        policy = await self._policy_unless_banned(caller)
+        return Admitted(quotas=_within_quota(await read_windows(self._db, policy, caller)).quotas)
+
+    async def admit(self, asked: Application) -> Admitted:
+        caller, policy = asked.caller, await self._policy_unless_banned(asked.caller)
+        if asked.route is None:
+            reading = _within_quota(await self._counter.count(caller))
+            return Admitted(quotas=reading.quotas, counted_at=reading.at)
+        budgets, now = policy.overrides.budgets, datetime.now(UTC)
+        spent = await spent_budget(self._db, budgets, caller.user_hash, now)
+        case = _Case(asked, asked.route, policy, spent)
+        if asked.key_hash or case.choice(premium=True).model.requires_quota:
+            verdict = await self._remembered.do(case)
+        elif case.counts:
+            verdict = case.verdict(await self._counter.count(caller), uses_taken=0)
+        else:
+            verdict = case.verdict(await read_windows(self._db, policy, caller), uses_taken=0)
+        if isinstance(verdict, Refused):
+            raise verdict
+        return verdict
+
+    async def readmit(self, again: Readmission) -> Admission:
+        """On an operator's word, so with no ban, quota or budget. The premium allowance holds."""
+        caller, now = Caller(ip_hash=again.user_hash, user_hash=again.user_hash), datetime.now(UTC)
+        asked = Application(caller=caller, trace_id=again.trace_id, route=again.route)
+        case = _Case(asked, again.route, await self._policies.refresh())
+        async with self._db.begin() as tx:
+            (taken,) = await uses_taken(tx, [(case.user_hash, case.rule.category, now)])
+            admission = case.admission(taken)
+            await remember(tx, [(asked, admission, now)])
+        return admission
+
+    async def _admit_and_remember(
+        self, tx: Transaction, cases: list[_Case]
+    ) -> list[Admitted | Refused | Alone]:
+        # A user's second request has to see what their first left behind, and so goes afterwards.
+        firsts = {case.user_hash: case for case in reversed(cases)}
+        keys = {
+            key: case.rule.key_lifetime for case in firsts.values() if (key := case.asked.key_hash)
+        }
+        resent = await recall(tx, keys)
+        verdicts: dict[str, Admitted | Refused] = {}
+        counted = []
+        for case in reversed(firsts.values()):
+            known = resent.get(case.asked.key_hash or "")
+            if case.counts and not known:
+                counted.append(case)
+                continue
+            reading = await read_windows(tx, case.policy, case.asked.caller)
+            verdicts[case.user_hash] = (
+                Admitted(quotas=reading.quotas, admission=known)
+                if known
+                else case.verdict(reading, uses_taken=0)
+            )
+        if counted:
+            verdicts |= await _count_and_remember(tx, counted)
+        return [verdicts[c.user_hash] if firsts[c.user_hash] is c else ALONE for c in cases]
+
+    async def _policy_unless_banned(self, caller: Caller) -> Policy:
+        policy = await self._policies.current()
+        if ban := policy.ban_on((caller.user_hash, caller.ip_hash), time.time() * 1000):
+            raise refusals.banned(ban)
+        return policy
+
+
+async def _count_and_remember(tx: Transaction, cases: list[_Case]) -> dict[str, Admitted | Refused]:
+    """Each case is another user's."""
+    readings = await count_requests(tx, cases[-1].policy, [case.asked.caller for case in cases])
+    read = list(zip(cases, readings, strict=True))
+    uses = await uses_taken(
+        tx, [(case.user_hash, case.rule.category, each.at) for case, each in read]
     )
-    .filter_by(key_hash=bindparam("key"))
-    .with_for_update()
-)
-_REMEMBER = insert(admissions)
-
-Counting = Callable[[Caller], Awaitable[Reading]]
-
-
-def counting_in_batches(db: Database, policies: Policies) -> Counting:
-    """Requests that come together share one commit, however many of them share an address."""
-
-    async def count_together(callers: list[Caller]) -> Sequence[Reading | None]:
-        policy = await policies.current()
-        try:
-            async with db.begin(lock_ms=BATCH_LOCK_MS) as tx:
-                return await count_requests(tx, policy, callers)
-        except LockNotAvailableError:
-            return [None] * len(callers)
-
-    batches = Batcher(count_together)
-
-    async def count(caller: Caller) -> Reading:
-        if reading := await batches.submit(caller):
-            return reading
-        policy = await policies.current()
-        async with db.begin() as tx:
-            return await _count_in(tx, policy, caller)
-
-    return count
-
-
-async def vet(db: Database, policies: Policies, caller: Caller) -> Admitted:
-    policy = await _policy_unless_banned(policies, caller)
-    return Admitted(quotas=_within_quota(await read_windows(db, policy, caller)).quotas)
-
-
-async def admit(db: Database, policies: Policies, count: Counting, asked: Application) -> Admitted:
-    policy = await _policy_unless_banned(policies, asked.caller)
-    if asked.route is None:
-        return _admitted(_within_quota(await count(asked.caller)), None)
-    rule = RULES[asked.route]
-    choosing = partial(choose, policy, rule, asked.request_type, asked.model)
-    choice = choosing(premium=True)
-    # Most requests leave nothing to remember, and need no transaction.
-    if not asked.key_hash and not choice.model.requires_quota:
-        reading, over_budget = await _count(db, policy, rule, asked.caller, count)
-        return _admitted(reading, _admission(asked, rule, choice, over_budget))
-    async with db.begin() as tx:
-        if asked.key_hash and (known := await _resent(tx, asked.key_hash, rule)):
-            reading = await read_windows(tx, policy, asked.caller)
-            return Admitted(quotas=reading.quotas, admission=known)
-        reading, over_budget = await _count(
-            tx, policy, rule, asked.caller, partial(_count_in, tx, policy)
-        )
-        if choice.model.requires_quota:
-            taken = await uses_taken(tx, asked.caller.user_hash, rule.category, reading.at)
-            choice = choosing(premium=not over_budget and taken < policy.premium_uses)
-        admission = _admission(asked, rule, choice, over_budget)
-        await _remember(tx, asked, rule, admission, reading.at)
-    return _admitted(reading, admission)
-
-
-async def readmit(db: Database, policies: Policies, again: Readmission) -> Admission:
-    """On an operator's word, so with no ban, quota or budget. The premium allowance still holds."""
-    policy, rule, now = await policies.refresh(), RULES[again.route], datetime.now(UTC)
-    caller = Caller(ip_hash=again.user_hash, user_hash=again.user_hash)
-    asked = Application(caller=caller, trace_id=again.trace_id, route=again.route)
-    async with db.begin() as tx:
-        taken = await uses_taken(tx, again.user_hash, rule.category, now)
-        choice = choose(policy, rule, None, None, premium=taken < policy.premium_uses)
-        admission = _admission(asked, rule, choice, None)
-        await _remember(tx, asked, rule, admission, now)
-    return admission
-
-
-async def withdraw(db: Database, withdrawal: Withdrawal) -> Nothing:
-    caller, counted_at = withdrawal.caller, withdrawal.counted_at
-    async with db.begin() as tx:
-        stored = await tx.execute(
-            update(admissions)
-            .filter_by(id=withdrawal.admission_id)
-            .values(requests=admissions.c.requests - 1)
-            .returning(admissions)
-        )
-        if known := stored.one_or_none():
-            # Another request with the same key was let in, and the one count stands for it.
-            if known.requests:
-                return Nothing()
-            await tx.execute(delete(admissions).filter_by(id=known.id))
-            caller = Caller(ip_hash=known.ip_hash, user_hash=known.user_hash)
-            counted_at = known.counted_at
-        if counted_at:
-            await uncount(tx, caller, counted_at)
-    return Nothing()
-
-
-async def _policy_unless_banned(policies: Policies, caller: Caller) -> Policy:
-    policy = await policies.current()
-    if ban := policy.ban_on((caller.user_hash, caller.ip_hash), time.time() * 1000):
-        raise refusals.banned(ban)
-    return policy
-
-
-async def _count_in(tx: Transaction, policy: Policy, caller: Caller) -> Reading:
-    return (await count_requests(tx, policy, [caller]))[0]
+    verdicts, granted = {}, []
+    for (case, reading), taken in zip(read, uses, strict=True):
+        verdict = verdicts[case.user_hash] = case.verdict(reading, uses_taken=taken)
+        if isinstance(verdict, Admitted) and verdict.admission:
+            granted.append((case.asked, verdict.admission, reading.at))
+    await remember(tx, granted)
+    return verdicts
 
 
 def _within_quota(reading: Reading) -> Reading:
     if scope := reading.restricted_by:
         raise refusals.over_quota(reading, scope)
     return reading
-
-
-async def _count(
-    db: Database | Transaction, policy: Policy, rule: Rule, caller: Caller, count: Counting
-) -> tuple[Reading, Refusal | None]:
-    """With a budget spent, a route that may have a free answer is let in to look for it."""
-    spent = await spent_budget(db, policy.overrides.budgets, caller.user_hash, datetime.now(UTC))
-    let_in = not spent or rule.may_be_free
-    reading = _within_quota(await (count(caller) if let_in else read_windows(db, policy, caller)))
-    over_budget = refusals.over_budget(reading, spent) if spent else None
-    if over_budget and not let_in:
-        raise over_budget
-    return reading, over_budget.refusal if over_budget else None
-
-
-async def _resent(tx: Transaction, key_hash: str, rule: Rule) -> Admission | None:
-    await tx.lock(key_hash)
-    found = await tx.execute(_KEYED, {"key": key_hash, "lifetime": rule.key_lifetime})
-    if not (known := found.one_or_none()):
-        return None
-    change = {"requests": admissions.c.requests + 1} if known.is_recent else {"key_hash": None}
-    await tx.execute(update(admissions).filter_by(id=known.id).values(change))
-    return Admission.model_validate(known.admission) if known.is_recent else None
-
-
-async def _remember(
-    tx: Transaction, asked: Application, rule: Rule, admission: Admission, at: datetime
-) -> None:
-    if admission.premium or asked.key_hash:
-        row = {
-            "id": admission.id,
-            **asked.caller.model_dump(),
-            "admission": admission.to_wire(),
-            "counted_at": at,
-            "key_hash": asked.key_hash,
-            "category": rule.category if admission.premium else None,
-            "reserved_until": at + rule.reservation_lifetime if admission.premium else None,
-        }
-        await tx.execute(_REMEMBER, row)
-
-
-def _admission(
-    asked: Application, rule: Rule, choice: Choice, over_budget: Refusal | None
-) -> Admission:
-    assert asked.route
-    return Admission(
-        id=uuid4(),
-        trace_id=asked.trace_id,
-        user_hash=asked.caller.user_hash,
-        route=asked.route,
-        request_type=choice.request_type,
-        model=choice.model.model_id,
-        fallback_model=rule.fallback_model,
-        premium=choice.model.requires_quota,
-        over_budget=over_budget,
-    )
-
-
-def _admitted(reading: Reading, admission: Admission | None) -> Admitted:
-    return Admitted(quotas=reading.quotas, counted_at=reading.at, admission=admission)

@@ -8,10 +8,13 @@ from datetime import datetime, timedelta
 from sqlalchemy import text, update
 
 from paceline_contracts.quota import Caller, Quota, Scope
+from paceline_quota.policies import Policies
 from paceline_quota.policy import Policy, RateLimit
+from paceline_runtime.batching import MAX_BATCH
 from paceline_store.database import Database, Transaction
 from paceline_store.quota_tables import counters
 from paceline_store.statements import Rows
+from paceline_store.together import Together
 
 Key = tuple[Scope, str]
 
@@ -92,6 +95,17 @@ class _Windows:
             for key in caller.hashes.items():
                 self.by_key[key].used += 1
         return reading
+
+
+class Counter:
+    """Requests that come together share one commit, however many of them share an address."""
+
+    def __init__(self, db: Database, policies: Policies) -> None:
+        self._policies = policies
+        self.count = Together(db, self._count, most=MAX_BATCH).do
+
+    async def _count(self, tx: Transaction, callers: list[Caller]) -> list[Reading]:
+        return await count_requests(tx, await self._policies.current(), callers)
 
 
 async def read_windows(db: Database | Transaction, policy: Policy, caller: Caller) -> Reading:

@@ -8,11 +8,13 @@ from paceline_contracts import admin as endpoints
 from paceline_contracts.checkup import CHECK_QUOTA
 from paceline_contracts.erasure import ERASE_USAGE
 from paceline_contracts.quota import ADMIT, READ_FEATURES, READMIT, VET, WITHDRAW
-from paceline_quota import admin, admission, erasing, recording
+from paceline_quota import admin, erasing, recording
+from paceline_quota.admission import Door
 from paceline_quota.changes import read_changes
 from paceline_quota.exporting import exporting
 from paceline_quota.policies import Policies
 from paceline_quota.pruning import prune
+from paceline_quota.remembering import withdraw
 from paceline_quota.report import read_usage
 from paceline_quota.settings import QuotaSettings
 from paceline_runtime.broker import Broker
@@ -61,11 +63,11 @@ async def quota(settings: QuotaSettings) -> AsyncIterator[Ready]:
 async def _answer(
     responder: Responder, db: Database, policies: Policies, settings: QuotaSettings
 ) -> None:
-    count = admission.counting_in_batches(db, policies)
-    await responder.answer(ADMIT, partial(admission.admit, db, policies, count))
-    await responder.answer(READMIT, partial(admission.readmit, db, policies))
-    await responder.answer(VET, partial(admission.vet, db, policies))
-    await responder.answer(WITHDRAW, partial(admission.withdraw, db))
+    door = Door(db, policies)
+    await responder.answer(ADMIT, door.admit)
+    await responder.answer(READMIT, door.readmit)
+    await responder.answer(VET, door.vet)
+    await responder.answer(WITHDRAW, partial(withdraw, db))
     await responder.answer(READ_FEATURES, partial(admin.read_features, policies))
 
     await responder.answer(endpoints.READ_CONFIG, partial(admin.read_config, policies))

@@ -1,6 +1,6 @@
 """The premium allowance: a use is reserved at admission, then either used or given back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from uuid import UUID
 
@@ -27,11 +27,17 @@ _SETTLE = (
 )
 
 
-async def uses_taken(tx: Transaction, user_hash: str, category: Category, now: datetime) -> int:
-    """Exact only while the transaction holds the user's counter."""
-    since = midnight(now.astimezone(UTC).date().replace(day=1))
-    taken = await tx.execute(_TAKEN, {"user": user_hash, "in_category": category, "since": since})
-    return int(taken.scalar())
+async def uses_taken(tx: Transaction, asked: Sequence[tuple[str, Category, datetime]]) -> list[int]:
+    """Of each user in a category, that month. Exact only while their counter is locked."""
+    months = [
+        {
+            "user": user,
+            "in_category": category,
+            "since": midnight(now.astimezone(UTC).date().replace(day=1)),
+        }
+        for user, category, now in asked
+    ]
+    return (await tx.execute(_TAKEN, months)).scalars()
 
 
 async def settle_uses(tx: Transaction, used_by: Mapping[UUID, UUID | None]) -> None:

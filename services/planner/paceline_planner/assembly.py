@@ -1,0 +1,87 @@
+"""Making a plan of a generation's saved weeks. None of them changes again, so it needs no lock."""
+
+import asyncio
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from uuid import UUID
+
+from sqlalchemy import Text, Uuid, bindparam, cast, func, select, true
+from sqlalchemy.dialects.postgresql import aggregate_order_by
+
+from paceline_contracts.adaptation import AdaptResult
+from paceline_contracts.plans import Metadata, PlanResult
+from paceline_store.columns import NOW
+from paceline_store.database import Database, Transaction
+from paceline_store.statements import Record
+from paceline_store.tables import (
+    GenerationState,
+    calls,
+    generations,
+    weeks,
+)
+from paceline_training.adaptation import assemble_adaptation
+from paceline_training.answer import WeekDraft
+from paceline_training.assemble import assemble_plan
+from paceline_training.goal import Goal
+from paceline_training.skeleton import Skeleton
+
+_THIS = bindparam("this_generation", type_=Uuid)
+_saved = (
+    select(
+        func.array_agg(aggregate_order_by(cast(weeks.c.draft, Text), weeks.c.number)).label(
+            "drafts"
+        ),
+        func.array_agg(aggregate_order_by(weeks.c.model, weeks.c.number)).label("models"),
+    )
+    .filter_by(generation_id=_THIS)
+    .subquery()
+)
+_MAKINGS = (
+    select(
+        generations.c.id,
+        cast(generations.c.goal, Text).label("goal"),
+        cast(generations.c.skeleton, Text).label("skeleton"),
+        (NOW - generations.c.started_at).label("elapsed"),
+        select(func.count())
+        .where(calls.c.generation_id == _THIS)
+        .scalar_subquery()
+        .label("attempts"),
+        _saved,
+    )
+    .join_from(generations, _saved, true())
+    .where(generations.c.id == _THIS, generations.c.state == GenerationState.RUNNING)
+)
+# More threads would only take turns with each other, and leave the event loop fewer.
+_ASSEMBLER = ThreadPoolExecutor(1, "assembler")
+
+
+async def read_makings(
+    db: Database | Transaction, generation_ids: Sequence[UUID]
+) -> list[Record | None]:
+    """None for a generation that is not running."""
+    rows = await db.execute(_MAKINGS, [{"this_generation": each} for each in generation_ids])
+    found = {row.id: row for row in rows}
+    return [found.get(each) for each in generation_ids]
+
+
+async def assemble(makings: Record) -> str:
+    """The result, as JSON."""
+    return await asyncio.get_running_loop().run_in_executor(_ASSEMBLER, _result_of, makings)
+
+
+def _result_of(makings: Record) -> str:
+    goal = Goal.model_validate_json(makings.goal)
+    skeleton = Skeleton.model_validate_json(makings.skeleton)
+    drafts = [WeekDraft.model_validate_json(each) for each in makings.drafts]
+    metadata = Metadata(
+        generation_time_ms=round(makings.elapsed.total_seconds() * 1000),
+        model_used=",".join(dict.fromkeys(makings.models)),
+        attempts=makings.attempts,
+        weeks_generated=len(skeleton.weeks),
+    )
+    result = (
+        AdaptResult(plan=assemble_adaptation(goal, skeleton, drafts), metadata=metadata)
+        if goal.restart
+        else PlanResult(plan=assemble_plan(goal, skeleton, drafts), metadata=metadata)
+    )
+    return result.to_json().decode()
