@@ -7,11 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from paceline import errors
-from paceline.transport import Transport
+from paceline.admin_transport import AdminTransport
 from paceline_cli.connection import find_gateway
 from paceline_cli.terminal import client_errors_explained, fail
-
-PATIENCE_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -24,15 +22,9 @@ class AdminLink:
         url, key = find_gateway(self.url, self.key, self.data_dir, "PACELINE_ADMIN_KEY")
 
         async def exchange() -> bytes:
-            http = Transport(url, {"X-Admin-Key": key})
+            http = AdminTransport(url, key)
             try:
-                return await http.call(
-                    method,
-                    f"/api/admin{path}",
-                    body=body,
-                    query={name: value for name, value in query.items() if value},
-                    patience=PATIENCE_SECONDS,
-                )
+                return await http.ask(method, path, body, **query)
             finally:
                 await http.close()
 
