@@ -109,6 +109,7 @@ async def test_usage_is_a_table_that_says_what_it_covers(start, stack, sim, tmp_
         (("budgets", "--user-monthly", "1,50"), "amount of dollars"),
         (("budgets", "--service-daily", "0.00"), "give off"),
         (("block",), "--user or --ip"),
+        (("unblock", "--user", "."), "only dots"),
         (("usage", "--from", "03/04/2026"), "could be"),
         (("import", "no-such-file.json"), "Cannot read"),
     ],

@@ -116,6 +116,15 @@ async def test_the_admin_client_blocks_and_reports(stack, new_client):
     assert (report.last_day, report.total.calls) == (tomorrow.date(), 0)
 
 
+@pytest.mark.parametrize("user", [".", " .. ", ""])
+async def test_an_id_that_would_change_the_route_is_not_sent(relay, user):
+    async with paceline.AsyncAdminClient(relay.url, "any") as admin:
+        with pytest.raises(errors.InvalidSetting):
+            await admin.unblock_user(user)
+
+    assert relay.seen("DELETE") == []
+
+
 def test_importing_the_package_loads_nothing_heavy():
     code = "import sys, paceline; print({'aiohttp', 'pydantic'} & set(sys.modules))"
 

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
-from urllib.parse import quote
 
 import typer
 
@@ -41,10 +40,12 @@ def link_of(context: typer.Context) -> "AdminLink":
 
 
 def segment(text: str) -> str:
-    # These would be read as steps in the path.
-    if not text.strip(". "):
-        raise typer.BadParameter("An id or a key cannot be empty, or only dots.")
-    return quote(text.strip(), safe="", errors="replace")
+    from paceline import admin_transport, errors
+
+    try:
+        return admin_transport.segment(text)
+    except errors.InvalidSetting as error:
+        raise typer.BadParameter(str(error)) from None
 
 
 def show(answer: Any, print_table: Callable[[Any], None], as_json: bool) -> None:

@@ -2,6 +2,7 @@
 
 from urllib.parse import quote
 
+from paceline.errors import InvalidSetting
 from paceline.transport import Transport
 
 PATIENCE_SECONDS = 30
@@ -20,4 +21,7 @@ class AdminTransport(Transport):
 
 def segment(text: str) -> str:
     """An id or a key as one part of a path."""
+    # These are read as steps in the path: to unblock "." would erase a user named "block".
+    if text.strip() in ("", ".", ".."):
+        raise InvalidSetting("An id or a key cannot be empty, or only dots.")
     return quote(text.strip(), safe="", errors="replace")
