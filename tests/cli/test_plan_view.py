@@ -153,6 +153,13 @@ def test_a_damaged_plan_gives_a_message(show, content):
     assert "plan.json is not a plan, or is damaged" in shown.stderr
 
 
+def test_a_files_name_may_start_with_a_tilde(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "~plan.json").write_text(json.dumps(result()))
+
+    assert run("show", "~plan.json").exit_code == 0
+
+
 @pytest.mark.parametrize(
     ("model_used", "words"),
     [

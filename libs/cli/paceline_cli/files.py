@@ -1,14 +1,20 @@
 """The text of a file that a person names."""
 
 import json
+import os
 from pathlib import Path
 
 from paceline_cli.terminal import fail
 
 
+def expanded(file: Path) -> Path:
+    # Path.expanduser raises on a name such as ~plan.json, whose tilde names no user.
+    return Path(os.path.expanduser(file))  # noqa: PTH111
+
+
 def read_text(file: Path, what: str, *, errors: str = "strict") -> str:
     try:
-        content = file.expanduser().read_bytes()
+        content = expanded(file).read_bytes()
         # A shell on Windows saves redirected output as UTF-16, and editors there add a BOM.
         return content.decode(json.detect_encoding(content), errors)
     except OSError as error:
