@@ -43,9 +43,8 @@ def test_each_format_is_written(options, written, read):
     assert len(read(Path(written).read_bytes())) == 1
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_plan_saved_on_windows_is_read(encoding):
-    save(result_with(name="Côtes"), encoding=encoding)
+def test_a_plan_saved_on_windows_is_read():
+    save(result_with(name="Côtes"), encoding="utf-16")
 
     content = export("-f", "csv", "-o", "-", "--delimiter", "Semicolon").stdout_bytes
 

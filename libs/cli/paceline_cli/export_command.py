@@ -89,31 +89,29 @@ def _format(name: str | None, output: Path | None) -> "Format":
 
 
 def _read(file: Path, plan_id: str | None) -> "SavedPlan":
+    from paceline_cli.files import read_text
     from paceline_cli.terminal import fail
     from paceline_training.exports import Unexportable, read_plan
 
     try:
-        # From bytes, which lets it be UTF-16 or have a BOM, as Windows saves it.
-        plan = read_plan(json.loads(file.read_bytes()))
-    except OSError as error:
-        fail(f"Cannot read {file}: {error.strerror}.")
+        plan = read_plan(json.loads(read_text(file, "a plan")))
     except Unexportable as error:
         fail(f"{file} cannot be exported ({error}).")
     except json.JSONDecodeError as error:
         fail(f"{file} is not valid JSON: {error.msg} (line {error.lineno}, column {error.colno}).")
-    except UnicodeError:
-        fail(f"{file} is not a plan, or is damaged (it is not UTF-8 or UTF-16 text).")
     except (ValueError, RecursionError):
         fail(f"{file} is not a plan, or is damaged (a number or its nesting is endless).")
     return plan.model_copy(update={"id": plan_id}) if plan_id else plan
 
 
 def _write(content: bytes, target: Path, *, inputs: list[Path], named: bool) -> None:
+    from paceline_cli.files import expanded
     from paceline_cli.terminal import EXIT_USAGE, fail, say
 
+    target = expanded(target)
     try:
         # By the file rather than its name, so that no link or other spelling gets past.
-        if target.exists() and any(map(target.samefile, inputs)):
+        if target.exists() and any(target.samefile(expanded(each)) for each in inputs):
             fail(f"{target} is the plan itself. Name another file with --output.", EXIT_USAGE)
         with target.open("wb" if named else "xb") as opened:
             opened.write(content)
