@@ -75,7 +75,8 @@ def adapt(
     from paceline_cli import adapt_options, plan_goal, weeks_done
     from paceline_cli.connection import connect
     from paceline_cli.dates import local_today
-    from paceline_cli.plan_view import print_result, read_result
+    from paceline_cli.files import read_result
+    from paceline_cli.plan_view import print_result
     from paceline_cli.reporter import waiting
     from paceline_cli.terminal import say
 

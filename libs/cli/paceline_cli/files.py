@@ -1,9 +1,13 @@
-"""The text of a file that a person names."""
+"""Reading a file that a person names."""
 
 import json
 import os
 from pathlib import Path
 
+from pydantic import ValidationError
+
+from paceline import PlanResult
+from paceline.adapting import parse_result
 from paceline_cli.terminal import fail
 
 
@@ -21,3 +25,12 @@ def read_text(file: Path, what: str, *, errors: str = "strict") -> str:
         fail(f"Cannot read {file}: {error.strerror}.")
     except UnicodeError:
         fail(f"{file} is not {what}, or is damaged (it is not text in UTF-8 or UTF-16).")
+
+
+def read_result(file: Path) -> PlanResult:
+    try:
+        return parse_result(read_text(file, "a plan"))
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"])) or "the file"
+        fail(f"{file} is not a plan, or is damaged ({where}: {first['msg']}).")

@@ -171,6 +171,7 @@ def show(
     details: options.Details = False,
 ) -> None:
     """Print a saved plan."""
-    from paceline_cli.plan_view import print_result, read_result
+    from paceline_cli.files import read_result
+    from paceline_cli.plan_view import print_result
 
     print_result(read_result(file), details=details)

@@ -4,19 +4,16 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date
-from pathlib import Path
 
-from pydantic import ValidationError
 from rich.console import Console, RenderableType
 from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
 from paceline import PlanResult
-from paceline.adapting import AdaptedResult, parse_result
-from paceline_cli.files import read_text
+from paceline.adapting import AdaptedResult
 from paceline_cli.spelling import KM_PER_MILE
-from paceline_cli.terminal import fail, open_console, plain, say
+from paceline_cli.terminal import open_console, plain, say
 from paceline_training.goal import Units
 from paceline_training.paces import clock
 from paceline_training.plan import Plan, Step, Week, Workout
@@ -32,15 +29,6 @@ _PHASE_COLOURS = {
     "recovery": "blue",
 }
 _STEP_WORDS = {"warmup": "warm-up", "cooldown": "cool-down", "recovery": "recovery", "rest": "rest"}
-
-
-def read_result(file: Path) -> PlanResult:
-    try:
-        return parse_result(read_text(file, "a plan"))
-    except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"])) or "the file"
-        fail(f"{file} is not a plan, or is damaged ({where}: {first['msg']}).")
 
 
 def print_result(
