@@ -11,7 +11,7 @@ from paceline.plan_dates import date_of, first_day, race_of, week_number
 from paceline_cli import run_cells, weeks_done
 from paceline_cli.dates import spell_date
 from paceline_cli.files import read_text
-from paceline_cli.goal_options import bad_option, read_optional
+from paceline_cli.option_reading import bad_option, read_optional
 from paceline_cli.run_cells import DateOrder, LoggedRun
 from paceline_cli.run_log import read_log
 from paceline_cli.terminal import EXIT_USAGE, fail, say

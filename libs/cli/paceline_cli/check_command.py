@@ -56,7 +56,7 @@ def check(
     from paceline_cli import spelling
     from paceline_cli.dates import local_today, read_date
     from paceline_cli.files import read_result
-    from paceline_cli.goal_options import read_optional
+    from paceline_cli.option_reading import read_optional
     from paceline_cli.terminal import EXIT_FAILED, fail
     from paceline_training.check import Runner, Uncheckable, check_plan, unchecked
 

@@ -46,7 +46,7 @@ def coach(
     from paceline_cli.connection import connect
     from paceline_cli.dates import local_today
     from paceline_cli.files import read_result
-    from paceline_cli.goal_options import read_optional
+    from paceline_cli.option_reading import read_optional
     from paceline_cli.plan_goal import derived_goal
     from paceline_cli.terminal import ASK_AGAIN, EXIT_INTERRUPTED, client_errors_explained, say
 

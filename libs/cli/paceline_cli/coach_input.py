@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from paceline import AdaptedResult, Data, FollowedPlan, PlanRequest, PlanResult
 from paceline.plan_dates import date_of, first_day, race_of, week_number
 from paceline_cli.files import read_text
-from paceline_cli.goal_options import bad_option
+from paceline_cli.option_reading import bad_option
 from paceline_cli.spelling import WEEKDAYS
 from paceline_cli.terminal import fail, say
 from paceline_contracts.asking import MAX_QUESTION_CHARS, TrainingData

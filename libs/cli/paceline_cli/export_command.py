@@ -52,7 +52,7 @@ def export(
     ] = None,
 ) -> None:
     """Write a saved plan as a calendar, FIT workouts or a spreadsheet. Needs no server."""
-    from paceline_cli.goal_options import read_optional
+    from paceline_cli.option_reading import read_optional
     from paceline_cli.terminal import fail
     from paceline_training.exports import Unexportable, delimiter_named, export_plan
 

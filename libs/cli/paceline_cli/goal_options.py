@@ -1,19 +1,16 @@
 """From the options of `paceline plan` to a plan request."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from datetime import date, timedelta
 from functools import partial
-from typing import TypeVar
 
-import typer
 from pydantic import ValidationError
 
 from paceline import PlanRequest
 from paceline_cli import spelling
 from paceline_cli.dates import read_date, spell_date
-
-T = TypeVar("T")
+from paceline_cli.option_reading import bad_option, read_option, read_optional
 
 _OPTION_OF_FIELD = {
     "target_date": "--date",
@@ -49,8 +46,8 @@ def build_request(
 ) -> PlanRequest:
     """Read what was typed, or raise `typer.BadParameter` naming the option at fault."""
     as_date = partial(read_date, today=today)
-    race_type = _read("--race", spelling.race, race)
-    race_day = _read("--date", as_date, race_date)
+    race_type = read_option("--race", spelling.race, race)
+    race_day = read_option("--date", as_date, race_date)
     if race_day <= today:
         raise bad_option("--date", f"{spell_date(race_day)} is not in the future")
     start_day = read_optional("--start", as_date, start)
@@ -75,8 +72,8 @@ def build_request(
         "race_type": race_type,
         "target_date": race_day,
         "start_date": start_day,
-        "fitness_level": _read("--level", spelling.level, level),
-        "language": _read("--language", spelling.language, language),
+        "fitness_level": read_option("--level", spelling.level, level),
+        "language": read_option("--language", spelling.language, language),
         "training_days_per_week": runs,
         "preferred_days": weekdays,
         "current_weekly_volume_km": read_optional(
@@ -119,24 +116,9 @@ def training_days(days: str | None, on: str | None) -> tuple[int | None, list[in
     if days is None:
         return (len(weekdays) if weekdays else None), weekdays
     if not any(map(str.isdigit, days)) and not weekdays:
-        weekdays = _read("--days", spelling.weekdays, days)
+        weekdays = read_option("--days", spelling.weekdays, days)
         return len(weekdays), weekdays
-    runs = _read("--days", spelling.runs_a_week, days)
+    runs = read_option("--days", spelling.runs_a_week, days)
     if weekdays and len(weekdays) != runs:
         raise bad_option("--on", f"it names {len(weekdays)} of the days, but --days is {runs}")
     return runs, weekdays
-
-
-def _read(option: str, reader: Callable[[str], T], text: str) -> T:
-    try:
-        return reader(text)
-    except ValueError as error:
-        raise bad_option(option, str(error)) from None
-
-
-def read_optional(option: str, reader: Callable[[str], T], text: str | None) -> T | None:
-    return None if text is None else _read(option, reader, text)
-
-
-def bad_option(option: str | None, message: str) -> typer.BadParameter:
-    return typer.BadParameter(f"{message}.", param_hint=option)

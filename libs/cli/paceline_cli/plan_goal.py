@@ -10,13 +10,8 @@ from paceline import PlanRequest, errors
 from paceline.adapting import target_seconds
 from paceline.plan_dates import date_of, first_day, race_of
 from paceline_cli import spelling
-from paceline_cli.goal_options import (
-    bad_option,
-    checked_request,
-    read_optional,
-    recent_race,
-    training_days,
-)
+from paceline_cli.goal_options import checked_request, recent_race, training_days
+from paceline_cli.option_reading import bad_option, read_optional
 from paceline_contracts.plans import MARATHON_KM
 from paceline_training.catalog import TEXTS
 from paceline_training.plan import Plan, WorkoutType, Zone
