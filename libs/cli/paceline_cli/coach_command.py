@@ -41,6 +41,7 @@ def coach(
     """
     from paceline import CoachRequest, Data
     from paceline_cli import spelling
+    from paceline_cli.client_errors import ASK_AGAIN, client_errors_explained
     from paceline_cli.coach_input import followed_plan, read_data, read_question
     from paceline_cli.coach_view import AnswerView
     from paceline_cli.connection import connect
@@ -48,7 +49,7 @@ def coach(
     from paceline_cli.files import read_result
     from paceline_cli.option_reading import read_optional
     from paceline_cli.plan_goal import derived_goal
-    from paceline_cli.terminal import ASK_AGAIN, EXIT_INTERRUPTED, client_errors_explained, say
+    from paceline_cli.terminal import EXIT_INTERRUPTED, say
 
     asked = read_question(question)
     language = read_optional("--language", spelling.language, language)

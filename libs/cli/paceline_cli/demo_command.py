@@ -35,10 +35,11 @@ def demo(
     With no provider key set, the built-in coach writes the plan.
     """
     from paceline import Client
+    from paceline_cli.client_errors import client_errors_explained
     from paceline_cli.dates import local_today
     from paceline_cli.plan_view import print_result
     from paceline_cli.reporter import Reporter
-    from paceline_cli.terminal import EXIT_FAILED, EXIT_INTERRUPTED, client_errors_explained, say
+    from paceline_cli.terminal import EXIT_FAILED, EXIT_INTERRUPTED, say
     from paceline_stack import StackError, running_stack
 
     request = demo_request(local_today())

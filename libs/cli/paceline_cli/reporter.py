@@ -9,16 +9,10 @@ import typer
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from paceline import SavedJob, events
+from paceline_cli.client_errors import PICK_UP, client_errors_explained
 from paceline_cli.dates import spell_date
 from paceline_cli.spelling import RACE_NAMES
-from paceline_cli.terminal import (
-    EXIT_INTERRUPTED,
-    PICK_UP,
-    client_errors_explained,
-    open_console,
-    plain,
-    say,
-)
+from paceline_cli.terminal import EXIT_INTERRUPTED, open_console, plain, say
 
 REMIND_SECONDS = 30
 LOGGED_BAR_WIDTH = 24

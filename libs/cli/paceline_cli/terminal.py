@@ -2,22 +2,15 @@
 
 import re
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import NoReturn
 
 import typer
 from rich.console import Console
 
-from paceline import errors
-
 EXIT_FAILED = 1
 EXIT_USAGE = 2
 EXIT_STILL_RUNNING = 3
 EXIT_INTERRUPTED = 130
-
-PICK_UP = "Run the same command again, or `paceline resume`, to pick it up."
-ASK_AGAIN = "Run the same command within ten minutes to pick the answer up."
 
 # Whole colour and cursor sequences first, so that their digits are not left behind; then every
 # control character, and those that reorder the text around them.
@@ -47,42 +40,3 @@ def say(text: str) -> None:
 def fail(text: str, code: int = EXIT_FAILED) -> NoReturn:
     say(f"Error: {text}")
     raise typer.Exit(code)
-
-
-@contextmanager
-def client_errors_explained() -> Iterator[None]:
-    """Turn what the client raises into one message and an exit code."""
-    try:
-        yield
-    except errors.StoppedWaiting as error:
-        fail(f"{_sentence(error)} The job is saved. {PICK_UP}", EXIT_STILL_RUNNING)
-    except errors.AnswerInterrupted as error:
-        fail(f"{_sentence(error)} {ASK_AGAIN}", EXIT_STILL_RUNNING)
-    except errors.InvalidSetting as error:
-        fail(_sentence(error), EXIT_USAGE)
-    except errors.InvalidRequest as error:
-        # The dates are the only fields that the command leaves to the server to judge.
-        text = _sentence(error).replace("targetDate", "--date").replace("startDate", "--start")
-        fail(text, EXIT_USAGE)
-    except errors.Unauthorized:
-        fail("The server refused the app key. Check --key or PACELINE_APP_KEY.")
-    except errors.PacelineError as error:
-        fail(f"{_sentence(error)} {_advice(error)}")
-
-
-def _advice(error: errors.PacelineError) -> str:
-    match error:
-        case errors.UnexpectedAnswer() | errors.UntrustedServer():
-            return "Check --url or PACELINE_URL."
-        case errors.QuotaExceeded(retry_after=float(seconds)):
-            return f"Try again in {seconds // 60 + 1:.0f} min."
-        case errors.NotFound() | errors.JobDeleted():
-            return "Run the command again to start a new job."
-        case errors.AnswerFailed() | errors.AnswerExpired():
-            return "Running the command again asks afresh."
-        case _:
-            return ""
-
-
-def _sentence(error: Exception) -> str:
-    return f"{str(error).rstrip('.')}."
