@@ -8,10 +8,6 @@ import typer
 from paceline_cli import options
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(adapt)
-
-
 def _option(name: str, metavar: str, text: str) -> Any:
     return typer.Option(name, metavar=metavar, help=text)
 

@@ -23,10 +23,6 @@ Dollars = Annotated[str | None, typer.Option(metavar="USD", help="Dollars, or of
 Ip = Annotated[str | None, typer.Option(metavar="ADDRESS")]
 
 
-def register(app: typer.Typer) -> None:
-    app.add_typer(admin, name="admin")
-
-
 @admin.command()
 def config(context: typer.Context, as_json: options.AsJson = False) -> None:
     """Show the models, limits, budgets and features in force."""

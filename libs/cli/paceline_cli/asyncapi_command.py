@@ -10,7 +10,3 @@ def asyncapi() -> None:
     from paceline_runtime.asyncapi.document import asyncapi_document
 
     typer.echo(json.dumps(asyncapi_document(), indent=2))
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(asyncapi)

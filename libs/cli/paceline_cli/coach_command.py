@@ -11,10 +11,6 @@ from paceline_cli import options
 DEFAULT_TIMEOUT_SECONDS = 120
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(coach)
-
-
 def coach(
     question: Annotated[list[str], typer.Argument(metavar="QUESTION", help="In your own words.")],
     language: Annotated[

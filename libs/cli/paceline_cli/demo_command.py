@@ -15,10 +15,6 @@ WEEKS = 16
 MONDAY = 2
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(demo)
-
-
 def demo(
     simulate: Annotated[
         bool,

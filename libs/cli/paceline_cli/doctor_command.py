@@ -8,10 +8,6 @@ import typer
 from paceline_cli import options
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(doctor)
-
-
 def doctor(data_dir: options.DataDir = None, as_json: options.AsJson = False) -> None:
     """Check the servers, the schema, the streams, the services, the provider and its models.
 

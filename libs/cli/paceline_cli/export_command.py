@@ -14,10 +14,6 @@ if TYPE_CHECKING:
 _STANDARD_OUTPUT = Path("-")
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(export)
-
-
 def export(
     file: Annotated[Path, typer.Argument(help="A saved plan, or the output of --json.")],
     format_name: Annotated[

@@ -12,10 +12,6 @@ jobs = admin_group("List jobs, see one's calls and costs, and retry a failed one
 Job = Annotated[str, typer.Argument(metavar="JOB", help="The job's id.")]
 
 
-def register(app: typer.Typer) -> None:
-    app.add_typer(jobs, name="jobs")
-
-
 @jobs.command("list")
 def list_jobs(
     context: typer.Context,

@@ -10,6 +10,7 @@ from paceline_cli import (
     adapt_command,
     admin_commands,
     asyncapi_command,
+    check_command,
     coach_command,
     demo_command,
     doctor_command,
@@ -51,13 +52,23 @@ def paceline(
         sys.stdout.reconfigure(errors="replace")
 
 
-demo_command.register(app)
-plan_commands.register(app)
-export_command.register(app)
-adapt_command.register(app)
-coach_command.register(app)
-stack_commands.register(app)
-admin_commands.register(app)
-jobs_commands.register(app)
-doctor_command.register(app)
-asyncapi_command.register(app)
+# In the order of --help.
+for command in (
+    demo_command.demo,
+    plan_commands.plan,
+    plan_commands.resume,
+    plan_commands.show,
+    check_command.check,
+    export_command.export,
+    adapt_command.adapt,
+    coach_command.coach,
+    stack_commands.up,
+    stack_commands.serve,
+    stack_commands.migrate,
+    stack_commands.simulator,
+    doctor_command.doctor,
+    asyncapi_command.asyncapi,
+):
+    app.command()(command)
+app.add_typer(admin_commands.admin, name="admin")
+app.add_typer(jobs_commands.jobs, name="jobs")

@@ -7,12 +7,6 @@ from typing import Annotated
 import typer
 
 from paceline_cli import options
-from paceline_cli.check_command import check
-
-
-def register(app: typer.Typer) -> None:
-    for command in (plan, resume, show, check):
-        app.command()(command)
 
 
 def plan(

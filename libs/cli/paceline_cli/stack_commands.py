@@ -20,11 +20,6 @@ TokensPerSecond = Annotated[
 ]
 
 
-def register(app: typer.Typer) -> None:
-    for command in (up, serve, migrate, simulator):
-        app.command()(command)
-
-
 def up(
     port: Annotated[
         int, typer.Option(min=1, max=65535, envvar="PACELINE_PORT", help="The gateway's port.")
