@@ -118,7 +118,7 @@ def test_with_no_server_it_says_how_to_get_one(run):
 
 
 def test_the_local_key_goes_to_the_local_stack_only(run, stack, server_env, tmp_path, monkeypatch):
-    monkeypatch.setattr("paceline_cli.connection.user_data_path", lambda name: tmp_path)
+    monkeypatch.setattr("paceline_cli.options.user_data_path", lambda name: tmp_path)
     (tmp_path / "stack").mkdir()
     lines = (f"export {name}={value}\n" for name, value in server_env.items())
     (tmp_path / "stack" / "connection.env").write_text("".join(lines))

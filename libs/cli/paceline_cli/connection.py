@@ -3,9 +3,8 @@
 import shlex
 from pathlib import Path
 
-from platformdirs import user_data_path
-
 from paceline import Client
+from paceline_cli.options import stack_folder
 from paceline_cli.terminal import EXIT_USAGE, fail
 from paceline_stack.folder import CONNECTION_FILE
 
@@ -54,7 +53,7 @@ def _with_scheme(url: str) -> str:
 
 def local_stack(data_dir: Path | None) -> dict[str, str]:
     """The addresses and keys of a `paceline up`, or nothing if none is running."""
-    path = (data_dir or user_data_path("paceline") / "stack").expanduser() / CONNECTION_FILE
+    path = stack_folder(data_dir).expanduser() / CONNECTION_FILE
     try:
         words = shlex.split(path.read_text())
     except FileNotFoundError:

@@ -20,9 +20,7 @@ def demo(
         bool,
         typer.Option("--simulate", help="Watch the stand-in provider write it, week by week."),
     ] = False,
-    tokens_per_second: Annotated[
-        float, typer.Option(min=0, help="How fast the simulator writes. 0 is no delay.")
-    ] = 60,
+    tokens_per_second: options.TokensPerSecond = 60,
     as_json: options.AsJson = False,
     details: options.Details = False,
 ) -> None:

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from platformdirs import user_data_path
 
 DEFAULT_TIMEOUT_SECONDS = 20 * 60
 
@@ -52,3 +53,11 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of tab
 Details = Annotated[
     bool, typer.Option("--details", help="Also print each session's description and weekly notes.")
 ]
+TokensPerSecond = Annotated[
+    float, typer.Option(min=0, help="How fast the simulator writes. 0 is no delay.")
+]
+
+
+def stack_folder(data_dir: Path | None) -> Path:
+    """Where `paceline up` keeps its data, and so where the other commands look for it."""
+    return data_dir or user_data_path("paceline") / "stack"

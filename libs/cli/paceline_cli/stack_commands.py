@@ -12,12 +12,10 @@ from typing import Annotated
 
 import typer
 
+from paceline_cli import options
+
 DEFAULT_PORT = 8080
 DEFAULT_SIMULATOR_PORT = 8099
-
-TokensPerSecond = Annotated[
-    float, typer.Option(min=0, help="How fast the simulator writes. 0 is no delay.")
-]
 
 
 def up(
@@ -35,15 +33,13 @@ def up(
     simulate: Annotated[
         bool, typer.Option("--simulate", help="Use the stand-in provider, which costs nothing.")
     ] = False,
-    tokens_per_second: TokensPerSecond = 60,
+    tokens_per_second: options.TokensPerSecond = 60,
     replicas: Annotated[
         list[str] | None,
         typer.Option(metavar="SERVICE=N", help="As in block-generator=3. May be repeated."),
     ] = None,
 ) -> None:
     """Run NATS, Postgres and every service on this machine, until Ctrl-C."""
-    from platformdirs import user_data_path
-
     from paceline_cli.page_links import page_link
     from paceline_stack import running_stack
     from paceline_stack.folder import CONNECTION_FILE
@@ -53,7 +49,7 @@ def up(
     with (
         _plain_errors(),
         running_stack(
-            data_dir or user_data_path("paceline") / "stack",
+            options.stack_folder(data_dir),
             port=port,
             simulate=simulate,
             tokens_per_second=tokens_per_second,
@@ -102,7 +98,7 @@ def migrate() -> None:
 
 def simulator(
     port: Annotated[int, typer.Option(min=1, max=65535)] = DEFAULT_SIMULATOR_PORT,
-    tokens_per_second: TokensPerSecond = 60,
+    tokens_per_second: options.TokensPerSecond = 60,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
 ) -> None:
     """Run the stand-in model provider, at /v1/chat/completions."""
@@ -115,13 +111,13 @@ def simulator(
         raise typer.Exit(1) from None
 
 
-def _replica_counts(options: list[str]) -> dict[str, int]:
+def _replica_counts(pairs: list[str]) -> dict[str, int]:
     counts = {}
-    for option in options:
-        name, _, count = option.partition("=")
+    for pair in pairs:
+        name, _, count = pair.partition("=")
         if not count.isdecimal() or int(count) < 1:
             raise typer.BadParameter(
-                f"{option!r} is not a service and a count of 1 or more, as in block-generator=3.",
+                f"{pair!r} is not a service and a count of 1 or more, as in block-generator=3.",
                 param_hint="--replicas",
             )
         counts[name] = int(count)
