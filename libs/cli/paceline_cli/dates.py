@@ -4,6 +4,7 @@ import re
 from datetime import UTC, date, datetime, timedelta
 
 from paceline_cli.spelling import weekday
+from paceline_training.weekdays import weekday_of
 
 _MONTHS = (
     "january", "february", "march", "april", "may", "june",
@@ -37,7 +38,7 @@ def read_date(text: str, today: date) -> date:
             f"{text!r} could be {spell_date(days[0])} or {spell_date(days[1])}; "
             f"write {days[0]} or {days[1]}"
         )
-    if named_day and named_day != _wire_weekday(days[0]):
+    if named_day and named_day != weekday_of(days[0]):
         raise ValueError(f"{text!r} names the wrong weekday: {days[0]} is a {days[0]:%A}")
     return days[0]
 
@@ -54,7 +55,7 @@ def read_past_date(text: str, today: date) -> date:
 
 def next_weekday(today: date, number: int) -> date:
     """The first day after today that has this number, where Sunday is 1."""
-    return today + timedelta(days=(number - _wire_weekday(today) - 1) % 7 + 1)
+    return today + timedelta(days=(number - weekday_of(today) - 1) % 7 + 1)
 
 
 def spell_date(day: date) -> str:
@@ -96,7 +97,3 @@ def _real(year: int, month: int, day: int) -> date | None:
         return date(year, month, day)
     except ValueError:
         return None
-
-
-def _wire_weekday(day: date) -> int:
-    return day.isoweekday() % 7 + 1

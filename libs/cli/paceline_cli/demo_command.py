@@ -6,13 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from paceline_cli import options
-from paceline_cli.dates import next_weekday
 
 if TYPE_CHECKING:
     from paceline import PlanRequest
 
 WEEKS = 16
-MONDAY = 2
 
 
 def demo(
@@ -62,6 +60,8 @@ def demo(
 
 def demo_request(today: date) -> "PlanRequest":
     from paceline import PlanRequest
+    from paceline_cli.dates import next_weekday
+    from paceline_training.weekdays import MONDAY
 
     start = next_weekday(today, MONDAY)
     return PlanRequest(
