@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from paceline import AdaptedResult, AdaptRequest, CompletedWeek, PlanRequest, PlanResult, errors
-from paceline.plan_dates import date_of, first_day, race_of, week_number
+from paceline.plan_dates import date_of, first_day, race_workout, week_number
 from paceline_cli import run_cells, weeks_done
 from paceline_cli.dates import spell_date
 from paceline_cli.files import read_text
@@ -19,7 +19,7 @@ from paceline_training.plan import Plan
 
 
 def current_week(plan: Plan, start: date, today: date, given: int | None) -> int:
-    last, race_day = len(plan.weeks), date_of(race_of(plan))
+    last, race_day = len(plan.weeks), date_of(race_workout(plan))
     if race_day < today:
         fail(f"The race was on {spell_date(race_day)}, so nothing is left to adapt.", EXIT_USAGE)
     if given is not None and given >= last:
@@ -77,7 +77,7 @@ def adapt_request(
         earlier = result.completed_weeks
     try:
         return AdaptRequest(
-            **(dict(goal) | {"start_date": start, "target_date": date_of(race_of(plan))}),
+            **(dict(goal) | {"start_date": start, "target_date": date_of(race_workout(plan))}),
             current_week_number=current,
             remaining_weeks_count=len(plan.weeks) - current,
             original_plan_name=plan.name,

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from paceline import AdaptedResult, Data, FollowedPlan, PlanRequest, PlanResult
-from paceline.plan_dates import date_of, first_day, race_of, week_number
+from paceline.plan_dates import date_of, first_day, race_workout, week_number
 from paceline_cli.files import read_text
 from paceline_cli.option_reading import bad_option
 from paceline_cli.spelling import WEEKDAYS
@@ -75,7 +75,7 @@ def followed_plan(
     result: PlanResult, goal: PlanRequest, today: date, *, level_known: bool
 ) -> FollowedPlan | None:
     """The plan as an app would send it. A file does not say which runs were done."""
-    plan, race = result.plan, race_of(result.plan)
+    plan, race = result.plan, race_workout(result.plan)
     start = first_day(plan, goal.start_date)
     current = week_number(today, start)
     under_way = 1 <= current <= len(plan.weeks)

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from paceline import PlanRequest, errors
 from paceline.adapting import target_seconds
-from paceline.plan_dates import date_of, first_day, race_of
+from paceline.plan_dates import date_of, first_day, race_workout
 from paceline_cli import spelling
 from paceline_cli.goal_options import checked_request, recent_race, training_days
 from paceline_cli.option_reading import bad_option, read_optional
@@ -22,7 +22,7 @@ _QUALITY = {WorkoutType.TEMPO, WorkoutType.INTERVALS, WorkoutType.HILL_REPEATS, 
 
 def derived_goal(plan: Plan) -> PlanRequest:
     """For a plan whose request is not kept here. It shows no injury and no limits of time."""
-    start, race = first_day(plan), race_of(plan)
+    start, race = first_day(plan), race_workout(plan)
     km = (race.target_distance or 0) / 1000
     if not km:
         raise errors.UnfitPlan("The plan's race has no distance")

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pydantic import BaseModel, ValidationError
 
 from paceline.errors import UnfitPlan
-from paceline.plan_dates import date_of, first_day, race_of
+from paceline.plan_dates import date_of, first_day, race_workout
 from paceline_contracts.adaptation import AdaptRequest, AdaptResult, CompletedWeek
 from paceline_contracts.plans import PlanRequest, PlanResult
 from paceline_training.catalog import catalog_for
@@ -54,7 +54,7 @@ def order(result: PlanResult, request: AdaptRequest) -> Adapting:
             f"currentWeekNumber and remainingWeeksCount must add up to {len(plan.weeks)}, "
             "the plan's weeks"
         )
-    start, race_day = first_day(plan, request.start_date), date_of(race_of(plan))
+    start, race_day = first_day(plan, request.start_date), date_of(race_workout(plan))
     if day_of(request.target_date) != race_day:
         raise UnfitPlan(f"targetDate must be the plan's race day, {race_day}")
     return Adapting(
@@ -107,7 +107,7 @@ def _new_words(old: Plan, outcome: AdaptResult, request: AdaptRequest) -> dict[s
     name = race_name(request.race_type, ultra_km, catalog)
     target = believable_target(race, request.target_time_seconds)
     words = {}
-    if race.metres != race_of(old).target_distance:
+    if race.metres != race_workout(old).target_distance:
         words["name"] = plan_name(name, len(old.weeks), catalog)
     if words or target != target_seconds(old):
         words["goal"] = plan_goal(name, target, catalog)

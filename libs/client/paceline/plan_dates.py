@@ -7,7 +7,7 @@ from paceline_training.plan import Plan, Workout
 from paceline_training.span import day_of
 
 
-def race_of(plan: Plan) -> Workout:
+def race_workout(plan: Plan) -> Workout:
     if not plan.weeks:
         raise UnfitPlan("The plan has no weeks")
     workouts = plan.weeks[-1].workouts
