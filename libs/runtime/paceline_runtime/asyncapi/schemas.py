@@ -11,10 +11,12 @@ Json = dict[str, Any]
 _BOUNDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
 
 
-class _Draft7(GenerateJsonSchema):
+class PlainSchemas(GenerateJsonSchema):
+    """With standard keywords and no field titles. The OpenAPI document builds on it too."""
+
     def generate_inner(self, schema: Any) -> Json:
         generated = super().generate_inner(schema)
-        # Pydantic leaves its own name on a bound that follows a validator.
+        # A bound on top of a validator or a union keeps pydantic's name, which no tool knows.
         for name in _BOUNDS.keys() & generated.keys():
             generated[_BOUNDS[name]] = generated.pop(name)
         return generated
@@ -30,6 +32,6 @@ def schemas_of(models: Iterable[type[BaseModel]]) -> tuple[dict[type[BaseModel],
     references, shared = models_json_schema(
         [(model, "validation") for model in distinct],
         ref_template="#/components/schemas/{model}",
-        schema_generator=_Draft7,
+        schema_generator=PlainSchemas,
     )
     return {model: references[model, "validation"] for model in distinct}, shared["$defs"]

@@ -4,29 +4,19 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from pydantic import TypeAdapter
-from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode
+from pydantic.json_schema import JsonSchemaMode
 
 from paceline_gateway.openapi.operation import Json
+from paceline_runtime.asyncapi.schemas import PlainSchemas
 
 _REFERENCE = "#/components/schemas/"
 _NULL = {"type": "null"}
-_BOUNDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
 
 
-class _WireSchemas(GenerateJsonSchema):
-    def generate_inner(self, schema: Any) -> Json:
-        # A bound on top of a validator or a union keeps pydantic's name, which no tool knows.
-        generated = super().generate_inner(schema)
-        for name in _BOUNDS.keys() & generated.keys():
-            generated[_BOUNDS[name]] = generated.pop(name)
-        return generated
-
+class _WireSchemas(PlainSchemas):
     def normalize_name(self, name: str) -> str:
         # Two models of one name are told apart by their modules, without the whole path.
         return super().normalize_name("_".join(name.split(".")[-2:]))
-
-    def field_title_should_be_set(self, schema: Any) -> bool:
-        return False
 
     def field_is_required(self, field: Any, total: bool) -> bool:
         # An answer holds its defaults too, so a client can count on them.
