@@ -47,7 +47,7 @@ export function goalScreen(units, signal, onLeave) {
       h("h1", {}, "What are you training for?"),
       h("p", { class: "muted" }, "Name your race, and get every run from now to the start line."),
     ),
-    h("div", { class: "card stack goal-fields" }, goalFields(draft, units)),
+    h("div", { class: "card stack" }, goalFields(draft, units)),
     h(
       "section",
       { class: "card stack preview", "aria-label": "Preview" },

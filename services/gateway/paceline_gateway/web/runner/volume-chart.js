@@ -14,7 +14,7 @@ export function volumeChart({ weeks, startDate, raceKm }, units, onPick) {
   const { top, lines } = axis(most / KM_PER[units], String, { steps: 6, whole: true });
   const current = weekNumberOf(today(), startDate);
   const title = `Weekly distance in ${units === "km" ? "kilometres" : "miles"}`;
-  const readout = h("p", { class: "muted small readout" }, title);
+  const readout = h("p", { class: "muted small" }, title);
 
   /** @param {Shape["weeks"][number]} week */
   function column({ weekNumber, phase, lighter, weeklyVolume }) {

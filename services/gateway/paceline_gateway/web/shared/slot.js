@@ -23,7 +23,7 @@ export class Slot {
     try {
       window[this.area].setItem(this.name, JSON.stringify(value));
     } catch {
-      throw new StorageError(
+      throw new Error(
         "This browser's storage is full or switched off. Make room, or allow it for this site.",
       );
     }
@@ -34,5 +34,3 @@ export class Slot {
     window[this.area].removeItem(this.name);
   }
 }
-
-export class StorageError extends Error {}
