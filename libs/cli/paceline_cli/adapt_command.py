@@ -8,10 +8,6 @@ import typer
 from paceline_cli import options
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(adapt)
-
-
 def _option(name: str, metavar: str, text: str) -> Any:
     return typer.Option(name, metavar=metavar, help=text)
 
@@ -75,7 +71,8 @@ def adapt(
     from paceline_cli import adapt_options, plan_goal, weeks_done
     from paceline_cli.connection import connect
     from paceline_cli.dates import local_today
-    from paceline_cli.plan_view import print_result, read_result
+    from paceline_cli.files import read_result
+    from paceline_cli.plan_view import print_result
     from paceline_cli.reporter import waiting
     from paceline_cli.terminal import say
 

@@ -11,10 +11,6 @@ from paceline_cli import options
 DEFAULT_TIMEOUT_SECONDS = 120
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(coach)
-
-
 def coach(
     question: Annotated[list[str], typer.Argument(metavar="QUESTION", help="In your own words.")],
     language: Annotated[
@@ -41,14 +37,15 @@ def coach(
     """
     from paceline import CoachRequest, Data
     from paceline_cli import spelling
+    from paceline_cli.client_errors import ASK_AGAIN, client_errors_explained
     from paceline_cli.coach_input import followed_plan, read_data, read_question
     from paceline_cli.coach_view import AnswerView
     from paceline_cli.connection import connect
     from paceline_cli.dates import local_today
-    from paceline_cli.goal_options import read_optional
+    from paceline_cli.files import read_result
+    from paceline_cli.option_reading import read_optional
     from paceline_cli.plan_goal import derived_goal
-    from paceline_cli.plan_view import read_result
-    from paceline_cli.terminal import ASK_AGAIN, EXIT_INTERRUPTED, client_errors_explained, say
+    from paceline_cli.terminal import EXIT_INTERRUPTED, say
 
     asked = read_question(question)
     language = read_optional("--language", spelling.language, language)

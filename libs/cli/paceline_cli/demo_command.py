@@ -6,17 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from paceline_cli import options
-from paceline_cli.dates import next_weekday
 
 if TYPE_CHECKING:
     from paceline import PlanRequest
 
 WEEKS = 16
-MONDAY = 2
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(demo)
 
 
 def demo(
@@ -24,9 +18,7 @@ def demo(
         bool,
         typer.Option("--simulate", help="Watch the stand-in provider write it, week by week."),
     ] = False,
-    tokens_per_second: Annotated[
-        float, typer.Option(min=0, help="How fast the simulator writes. 0 is no delay.")
-    ] = 60,
+    tokens_per_second: options.TokensPerSecond = 60,
     as_json: options.AsJson = False,
     details: options.Details = False,
 ) -> None:
@@ -35,10 +27,11 @@ def demo(
     With no provider key set, the built-in coach writes the plan.
     """
     from paceline import Client
+    from paceline_cli.client_errors import client_errors_explained
     from paceline_cli.dates import local_today
     from paceline_cli.plan_view import print_result
     from paceline_cli.reporter import Reporter
-    from paceline_cli.terminal import EXIT_FAILED, EXIT_INTERRUPTED, client_errors_explained, say
+    from paceline_cli.terminal import EXIT_FAILED, EXIT_INTERRUPTED, say
     from paceline_stack import StackError, running_stack
 
     request = demo_request(local_today())
@@ -67,6 +60,8 @@ def demo(
 
 def demo_request(today: date) -> "PlanRequest":
     from paceline import PlanRequest
+    from paceline_cli.dates import next_weekday
+    from paceline_training.weekdays import MONDAY
 
     start = next_weekday(today, MONDAY)
     return PlanRequest(

@@ -1,17 +1,36 @@
-"""The text of a file that a person names."""
+"""Reading a file that a person names."""
 
 import json
+import os
 from pathlib import Path
 
+from pydantic import ValidationError
+
+from paceline import PlanResult
+from paceline.adapting import parse_result
 from paceline_cli.terminal import fail
+
+
+def expanded(file: Path) -> Path:
+    # Path.expanduser raises on a name such as ~plan.json, whose tilde names no user.
+    return Path(os.path.expanduser(file))  # noqa: PTH111
 
 
 def read_text(file: Path, what: str, *, errors: str = "strict") -> str:
     try:
-        content = file.expanduser().read_bytes()
+        content = expanded(file).read_bytes()
         # A shell on Windows saves redirected output as UTF-16, and editors there add a BOM.
         return content.decode(json.detect_encoding(content), errors)
     except OSError as error:
         fail(f"Cannot read {file}: {error.strerror}.")
     except UnicodeError:
         fail(f"{file} is not {what}, or is damaged (it is not text in UTF-8 or UTF-16).")
+
+
+def read_result(file: Path) -> PlanResult:
+    try:
+        return parse_result(read_text(file, "a plan"))
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"])) or "the file"
+        fail(f"{file} is not a plan, or is damaged ({where}: {first['msg']}).")

@@ -7,12 +7,6 @@ from typing import Annotated
 import typer
 
 from paceline_cli import options
-from paceline_cli.check_command import check
-
-
-def register(app: typer.Typer) -> None:
-    for command in (plan, resume, show, check):
-        app.command()(command)
 
 
 def plan(
@@ -171,6 +165,7 @@ def show(
     details: options.Details = False,
 ) -> None:
     """Print a saved plan."""
-    from paceline_cli.plan_view import print_result, read_result
+    from paceline_cli.files import read_result
+    from paceline_cli.plan_view import print_result
 
     print_result(read_result(file), details=details)
