@@ -16,7 +16,8 @@ from paceline_contracts.quota import (
 )
 from paceline_quota import refusals
 from paceline_quota.budgets import SpentBudget, spent_budget
-from paceline_quota.counters import Counter, Reading, count_requests, read_windows
+from paceline_quota.counters import Reading, count_requests, read_windows
+from paceline_quota.counting import Tally
 from paceline_quota.policies import Policies
 from paceline_quota.policy import Policy
 from paceline_quota.premium import uses_taken
@@ -80,7 +81,7 @@ class Door:
     def __init__(self, db: Database, policies: Policies) -> None:
         self._db = db
         self._policies = policies
-        self._counter = Counter(db, policies)
+        self._tally = Tally(db, policies)
         self._remembered = Together(db, self._admit_and_remember)
 
     async def vet(self, caller: Caller) -> Admitted:
@@ -90,7 +91,7 @@ class Door:
     async def admit(self, asked: Application) -> Admitted:
         caller, policy = asked.caller, await self._policy_unless_banned(asked.caller)
         if asked.route is None:
-            reading = _within_quota(await self._counter.count(caller))
+            reading = _within_quota(await self._tally.count(caller))
             return Admitted(quotas=reading.quotas, counted_at=reading.at)
         budgets, now = policy.overrides.budgets, datetime.now(UTC)
         spent = await spent_budget(self._db, budgets, caller.user_hash, now)
@@ -98,7 +99,7 @@ class Door:
         if asked.key_hash or case.choice(premium=True).model.requires_quota:
             verdict = await self._remembered.do(case)
         elif case.counts:
-            verdict = case.verdict(await self._counter.count(caller), uses_taken=0)
+            verdict = case.verdict(await self._tally.count(caller), uses_taken=0)
         else:
             verdict = case.verdict(await read_windows(self._db, policy, caller), uses_taken=0)
         if isinstance(verdict, Refused):

@@ -8,13 +8,10 @@ from datetime import datetime, timedelta
 from sqlalchemy import text, update
 
 from paceline_contracts.quota import Caller, Quota, Scope
-from paceline_quota.policies import Policies
 from paceline_quota.policy import Policy, RateLimit
-from paceline_runtime.batching import MAX_BATCH
 from paceline_store.database import Database, Transaction
 from paceline_store.quota_tables import counters
 from paceline_store.statements import Rows
-from paceline_store.together import Together
 
 Key = tuple[Scope, str]
 
@@ -71,11 +68,11 @@ class _Window:
         )
 
 
-class _Windows:
+class Windows:
     def __init__(self, rows: Rows, policy: Policy) -> None:
-        self._now: datetime = max(row.now for row in rows)
+        self._now: datetime = max(row["now"] for row in rows)
         self.by_key: dict[Key, _Window] = {}
-        for scope, hash_, used, opened_at, _ in rows:
+        for scope, hash_, used, opened_at, *_ in rows:
             limit = policy.limits[scope]
             is_open = used and opened_at > self._now - timedelta(seconds=limit.seconds)
             window = _Window(limit, used, opened_at) if is_open else _Window(limit, 0, self._now)
@@ -97,19 +94,8 @@ class _Windows:
         return reading
 
 
-class Counter:
-    """Requests that come together share one commit, however many of them share an address."""
-
-    def __init__(self, db: Database, policies: Policies) -> None:
-        self._policies = policies
-        self.count = Together(db, self._count, most=MAX_BATCH).do
-
-    async def _count(self, tx: Transaction, callers: list[Caller]) -> list[Reading]:
-        return await count_requests(tx, await self._policies.current(), callers)
-
-
 async def read_windows(db: Database | Transaction, policy: Policy, caller: Caller) -> Reading:
-    return _Windows(await db.execute(_READ, _columns(caller.hashes.items())), policy).read(caller)
+    return Windows(await db.execute(_READ, columns_of(caller.hashes.items())), policy).read(caller)
 
 
 async def count_requests(
@@ -117,14 +103,14 @@ async def count_requests(
 ) -> list[Reading]:
     """One request of each, in order. Their counters stay locked until the commit."""
     keys = {key for caller in callers for key in caller.hashes.items()}
-    windows = _Windows(await tx.execute(_LOCK, _columns(keys)), policy)
+    windows = Windows(await tx.execute(_LOCK, columns_of(keys)), policy)
     readings = [windows.count(caller) for caller in callers]
     after = {
         "used": [window.used for window in windows.by_key.values()],
         "opened": [window.opened_at for window in windows.by_key.values()],
     }
     if not all(reading.restricted_by for reading in readings):
-        await tx.execute(_WRITE, {**_columns(windows.by_key), **after})
+        await tx.execute(_WRITE, {**columns_of(windows.by_key), **after})
     # A caller who was only refused leaves no row, so a flood of made-up ids fills nothing.
     if unused := [key for key, window in windows.by_key.items() if not window.used]:
         await tx.execute(_DROP, [{"scope": scope, "hash": each} for scope, each in unused])
@@ -141,6 +127,6 @@ async def uncount(tx: Transaction, caller: Caller, counted_at: datetime) -> None
         )
 
 
-def _columns(keys: Iterable[Key]) -> dict[str, list[str]]:
+def columns_of(keys: Iterable[Key]) -> dict[str, list[str]]:
     scopes, hashes = zip(*keys, strict=True)
     return {"scopes": list(scopes), "hashes": list(hashes)}
