@@ -1,6 +1,7 @@
 """The text of an answer, good or spoiled, and where each of its weeks ends."""
 
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import cast
 
 from paceline_simulator.chat import Chat
@@ -58,13 +59,14 @@ def write(chat: Chat, brief: Brief | None, fault: Fault | None, *, repeats: int 
 
     good = write_weeks(brief)
     drafts = _spoiled(good, fault) if fault else good
-    # An answer that stops after a week is the whole one up to there, plus a closing brace.
+    members = [write_answer([draft])[1:-1] for draft in drafts]
+    ends = accumulate(len(member) + 1 for member in members)
     week_ends = tuple(
-        (draft.number, len(before) + len(write_answer(drafts[:count])) - 1)
-        for count, draft in enumerate(drafts, 1)
-        if draft is good[count - 1]
+        (draft.number, len(before) + end)
+        for draft, unspoiled, end in zip(drafts, good, ends, strict=False)
+        if draft is unspoiled
     )
-    return Answer(before + write_answer(drafts) + after, week_ends)
+    return Answer(f"{before}{{{','.join(members)}}}{after}", week_ends)
 
 
 def _spoiled(drafts: list[WeekDraft], fault: Fault) -> list[WeekDraft]:

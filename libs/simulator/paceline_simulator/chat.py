@@ -32,14 +32,14 @@ class Chat(BaseModel):
     model_config = ConfigDict(extra="allow")
 
     model: str = ""
-    models: list[str] = Field(default=[], max_length=MAX_MODELS)
+    models: list[str] = Field(default_factory=list, max_length=MAX_MODELS)
     messages: list[ChatMessage] = Field(min_length=1)
     stream: bool = False
     max_tokens: PositiveInt | None = None
     max_completion_tokens: PositiveInt | None = None
-    response_format: dict[str, Any] = {}
-    provider: dict[str, Any] = {}
-    tools: list[OfferedTool] = []
+    response_format: dict[str, Any] = Field(default_factory=dict)
+    provider: dict[str, Any] = Field(default_factory=dict)
+    tools: list[OfferedTool] = Field(default_factory=list)
 
     @model_validator(mode="after")
     def _names_a_model(self) -> Self:

@@ -33,7 +33,8 @@ _UNWELL = re.compile(r"\b(pain|hurt|injur|sick|ill\b|fever|ache|douleur|dolor|sc
 
 def coaching_text(chat: Chat) -> str | None:
     """None for a prompt that is not one of ours."""
-    known = (write for opening, write in _WRITERS if chat.system.startswith(opening))
+    system = chat.system
+    known = (write for opening, write in _WRITERS if system.startswith(opening))
     return write(chat) if (write := next(known, None)) else None
 
 

@@ -1,8 +1,9 @@
 """A reply in OpenRouter's bytes: as an event stream, or in one piece."""
 
-import json
 from collections.abc import Iterator
 from typing import Any
+
+from pydantic_core import to_json
 
 from paceline_simulator.faults import FaultKind
 from paceline_simulator.ledger import Entry
@@ -13,8 +14,6 @@ _COMMENT = b": OPENROUTER PROCESSING\n\n"
 _DONE = b"data: [DONE]\n\n"
 # Longer than any line that aiohttp's own line reader accepts.
 _LONG_LINE_CHARS = 1024 * 1024
-
-_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 class Encoder:
@@ -43,7 +42,7 @@ class Encoder:
                 return _COMMENT + self._frame({"role": "assistant", "content": ""})
 
     def text(self, piece: str) -> bytes:
-        return self._before_text + _to_json(piece).encode() + self._after_text
+        return self._before_text + to_json(piece) + self._after_text
 
     def ending(self, last_text: str) -> bytes:
         reply = self._reply
@@ -73,7 +72,7 @@ class Encoder:
         body = self._last({"message": message})
         if not reply.error and reply.kind is not FaultKind.NO_USAGE:
             body["usage"] = self._usage()
-        encoded = _to_json(body).encode()
+        encoded = to_json(body)
         return encoded[: len(encoded) // 2] if reply.broken_off else encoded
 
     def _frame(self, delta: dict[str, Any], **fields: object) -> bytes:
@@ -118,7 +117,7 @@ class Encoder:
 
 
 def _event(frame: dict[str, Any]) -> bytes:
-    return b"data: " + _to_json(frame).encode() + b"\n\n"
+    return b"data: " + to_json(frame) + b"\n\n"
 
 
 def _tool_call(call_id: str, name: str, arguments: str) -> dict[str, Any]:

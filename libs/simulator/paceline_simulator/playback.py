@@ -30,6 +30,9 @@ class Playback:
         self._entry = entry
         self._reply = reply
         self._encoder = Encoder(reply, entry)
+        # With no delay and no fault, nothing comes between the frames, so they share one write.
+        at_once = not simulation.configuration.tokens_per_second and reply.kind is None
+        self._gathered: list[bytes] | None = [] if at_once else None
         self._response = web.StreamResponse(
             headers={
                 "Content-Type": "text/event-stream" if reply.streamed else "application/json",
@@ -60,6 +63,8 @@ class Playback:
         held_back = CHARS_PER_TOKEN if reply.kind is FaultKind.TEXT_IN_FINISH else 0
         await self._write_until(len(reply.text) - held_back)
         await self._end()
+        if self._gathered:
+            await self._response.write_eof(b"".join(self._gathered))
         if reply.kind is FaultKind.DROPPED and request.transport:
             request.transport.close()
 
@@ -131,9 +136,11 @@ class Playback:
         self._ledger.close(self._entry, CallState.CLOSED)
 
     async def _send(self, data: bytes) -> None:
-        if self._reply.kind is not FaultKind.SPLIT_UTF8:
+        if self._gathered is not None:
+            self._gathered.append(data)
+        elif self._reply.kind is FaultKind.SPLIT_UTF8:
+            for part in _AFTER_A_LEAD_BYTE.split(data):
+                await self._response.write(part)
+                await asyncio.sleep(_SPLIT_SECONDS)
+        else:
             await self._response.write(data)
-            return
-        for part in _AFTER_A_LEAD_BYTE.split(data):
-            await self._response.write(part)
-            await asyncio.sleep(_SPLIT_SECONDS)

@@ -1,6 +1,6 @@
 """The simulator's HTTP routes, and the two ways to serve them."""
 
-import json
+import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -9,6 +9,7 @@ import uvloop
 from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import TypeAdapter, ValidationError
+from pydantic_core import from_json
 
 from paceline_simulator.answers import find_brief, write
 from paceline_simulator.bill import CallState
@@ -27,6 +28,7 @@ _MAX_REQUEST_BYTES = 16 * 1024 * 1024
 _LATE_COST_REFUSALS = 2
 # Benchmarks open hundreds of streams in one instant.
 _BACKLOG = 2048
+_YOUNG_OBJECTS = 50_000
 _RUNNER_OPTIONS: dict[str, Any] = {
     # How a hanging call learns that its client has gone.
     "handler_cancellation": True,
@@ -40,6 +42,9 @@ _routes = web.RouteTableDef()
 
 def run(*, host: str, port: int, tokens_per_second: float) -> None:
     """Serves until SIGTERM or SIGINT."""
+    # The bill keeps every call, and collecting that often would stall all streams to free nothing.
+    gc.freeze()
+    gc.set_threshold(_YOUNG_OBJECTS)
     web.run_app(
         _application(tokens_per_second),
         host=host,
@@ -90,7 +95,7 @@ async def _complete(request: web.Request) -> web.StreamResponse:
     fault = simulation.take_fault(chat, weeks)
     entry = Entry(
         chat=chat,
-        parameters={key: value for key, value in json.loads(body).items() if key != "messages"},
+        parameters={key: value for key, value in from_json(body).items() if key != "messages"},
         trace_id=request.headers.get("X-Trace-Id"),
         client_port=request.transport.get_extra_info("peername")[1] if request.transport else None,
         weeks=weeks,
