@@ -1,7 +1,5 @@
 """Adds frames up to an answer, and judges whether that answer is whole."""
 
-from dataclasses import replace
-
 from paceline_llm.errors import Failure, ProviderError, classify
 from paceline_llm.receipt import Receipt, with_usage
 from paceline_llm.tool_calls import ToolCallJoiner
@@ -30,7 +28,8 @@ class Answer:
 
     def take(self, frame: JsonObject) -> str:
         """Returns the frame's text, which counts even beside a finish reason or an error."""
-        choice = next(iter(as_objects(frame.get("choices"))), {})
+        choices = frame.get("choices")
+        choice = as_object(choices[0]) if choices and isinstance(choices, list) else {}
         self._note(frame, choice)
         if error := frame.get("error") or choice.get("error"):
             self.error = classify(as_object(error))
@@ -70,15 +69,15 @@ class Answer:
         return text
 
     def _note(self, frame: JsonObject, choice: JsonObject) -> None:
-        receipt = self.receipt
-        if (model := as_label(frame.get("model"))) and model != receipt.model:
-            receipt = replace(receipt, model=model)
+        receipt, model, finish = self.receipt, frame.get("model"), choice.get("finish_reason")
+        # Nearly every frame repeats the model and says nothing new.
+        if model != receipt.model and (label := as_label(model)):
+            receipt = receipt._replace(model=label)
         if not receipt.provider_call_id and (call_id := as_label(frame.get("id"))):
-            receipt = replace(receipt, provider_call_id=call_id)
+            receipt = receipt._replace(provider_call_id=call_id)
         # A later frame that says `stop` must not turn a failed answer into a whole one.
-        finish = as_label(choice.get("finish_reason"))
-        if finish and receipt.finish_reason in _WHOLE_FINISHES:
-            receipt = replace(receipt, finish_reason=finish)
-        if usage := as_object(frame.get("usage")):
+        if finish and receipt.finish_reason in _WHOLE_FINISHES and (label := as_label(finish)):
+            receipt = receipt._replace(finish_reason=label)
+        if (usage := frame.get("usage")) and isinstance(usage, dict):
             receipt = with_usage(receipt, usage)
         self.receipt = receipt

@@ -4,7 +4,6 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
-from dataclasses import replace
 from typing import Self
 
 import aiohttp
@@ -53,8 +52,7 @@ class Call:
     @property
     def receipt(self) -> Receipt:
         """What is known so far; readable at any moment, also after a failure."""
-        return replace(
-            self._answer.receipt,
+        return self._answer.receipt._replace(
             first_token_seconds=self._first_token_seconds,
             seconds=self._elapsed() if self._seconds is None else self._seconds,
             answer_chars=self._answer.chars,
@@ -128,8 +126,9 @@ class Call:
                 raise ProviderError(Failure.MALFORMED)
             self._take(frames.feed(chunk))
             if frames.ended:
-                async with asyncio.timeout(_DRAIN_SECONDS):
-                    await body.wait_eof()
+                if not body.is_eof():
+                    async with asyncio.timeout(_DRAIN_SECONDS):
+                        await body.wait_eof()
                 return
         self._take(frames.finish())
 

@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 import aiohttp
 from aiohttp.abc import AbstractStreamWriter
+from pydantic_core import to_json
 
 from paceline_llm.call import Call
 from paceline_llm.dialects import request_body
@@ -24,9 +25,9 @@ _LOOK_UP_TIMEOUT = aiohttp.ClientTimeout(total=5)
 LastLook = Callable[[], Awaitable[None]]
 
 
-class _Body(aiohttp.JsonPayload):
+class _Body(aiohttp.BytesPayload):
     def __init__(self, value: JsonObject, before_sending: LastLook | None) -> None:
-        super().__init__(value)
+        super().__init__(to_json(value), content_type="application/json")
         self._before_sending = before_sending
 
     async def write_with_length(

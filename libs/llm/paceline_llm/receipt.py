@@ -1,12 +1,11 @@
 """What a call cost and who answered it. A receipt holds no prompt or answer text."""
 
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from paceline_llm.wire import JsonObject, as_amount, as_count, as_label, as_object
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Receipt:
+class Receipt(NamedTuple):
     """`None` means that the provider did not say, which is not the same as zero."""
 
     model: str | None = None
@@ -26,8 +25,7 @@ class Receipt:
 def with_usage(receipt: Receipt, usage: JsonObject) -> Receipt:
     prompt_details = as_object(usage.get("prompt_tokens_details"))
     completion_details = as_object(usage.get("completion_tokens_details"))
-    return replace(
-        receipt,
+    return receipt._replace(
         prompt_tokens=as_count(usage.get("prompt_tokens")),
         completion_tokens=as_count(usage.get("completion_tokens")),
         reasoning_tokens=as_count(completion_details.get("reasoning_tokens")),

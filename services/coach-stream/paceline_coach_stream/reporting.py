@@ -1,7 +1,7 @@
 """Getting usage out behind the answer's back: nothing here can delay or fail one."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from functools import partial
 from typing import Any, Self
@@ -36,11 +36,27 @@ class Reporter:
         if self._reports:
             await asyncio.wait(self._reports, timeout=LEAVING_SECONDS)
 
-    def follow(self, draft: CallMade, call: Call, *, within: float) -> asyncio.Future[CallMade]:
-        """Give the future the call's final event."""
-        ended: asyncio.Future[CallMade] = asyncio.Future()
-        self._start(self._follow(draft, call, ended, within))
-        return ended
+    def follow(self, draft: CallMade, call: Call, *, within: float) -> Callable[[CallMade], None]:
+        """Returns what to call with the call's final event."""
+        loop = asyncio.get_running_loop()
+        ended: asyncio.Future[CallMade] | None = None
+
+        def put_on_record() -> None:
+            nonlocal ended
+            ended = loop.create_future()
+            self._start(self._follow(draft, call, ended, within))
+
+        def end(usage: CallMade) -> None:
+            recording.cancel()
+            if ended:
+                ended.set_result(usage)
+            elif can_be_looked_up(usage, self._provider):
+                self._start(persistently(partial(self._report, usage)))
+            else:
+                self.announce(usage)
+
+        recording = loop.call_later(RECORD_AFTER_SECONDS, put_on_record)
+        return end
 
     def announce(self, event: UsageEvent) -> None:
         self._start(self._announce(event))
@@ -48,20 +64,13 @@ class Reporter:
     async def _follow(
         self, draft: CallMade, call: Call, ended: asyncio.Future[CallMade], within: float
     ) -> None:
-        await asyncio.wait([ended], timeout=RECORD_AFTER_SECONDS)
-        on_record = not ended.done()
-        if on_record:
-            usage = with_receipt(draft, call.receipt)
-            await persistently(partial(expect_call, self._db, usage, within=within))
-            while not usage.provider_call_id and not ended.done():
-                await asyncio.wait([ended], timeout=RECORD_AFTER_SECONDS)
-                if (usage := with_receipt(draft, call.receipt)).provider_call_id:
-                    await persistently(partial(note_calls, self._db, [usage]))
-        usage = await ended
-        if on_record or can_be_looked_up(usage, self._provider):
-            await persistently(partial(self._report, usage))
-        else:
-            await self._announce(usage)
+        usage = with_receipt(draft, call.receipt)
+        await persistently(partial(expect_call, self._db, usage, within=within))
+        while not usage.provider_call_id and not ended.done():
+            await asyncio.wait([ended], timeout=RECORD_AFTER_SECONDS)
+            if (usage := with_receipt(draft, call.receipt)).provider_call_id:
+                await persistently(partial(note_calls, self._db, [usage]))
+        await persistently(partial(self._report, await ended))
 
     async def _report(self, usage: CallMade) -> None:
         async with self._db.begin() as tx:

@@ -108,7 +108,7 @@ class Work:
             secret=self.replica.settings.digest_secret,
             at=datetime.now(UTC),
         )
-        ended = self.replica.reporter.follow(draft, call, within=request.timeout_seconds)
+        report_end = self.replica.reporter.follow(draft, call, within=request.timeout_seconds)
         pieces: list[str] = []
         outcome, kept = INVALID, False
         try:
@@ -139,4 +139,4 @@ class Work:
             raise
         finally:
             self.calls.append(concluded(draft, call.receipt, outcome=outcome, kept=kept))
-            ended.set_result(self.calls[-1])
+            report_end(self.calls[-1])
