@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from datetime import UTC, date, datetime, timedelta
+from enum import StrEnum
 from itertools import islice
 from typing import Annotated, Any
 
@@ -17,6 +18,7 @@ MAX_DETAIL_CHARS = 80
 _MAX_DETAILS_SEEN = 200
 # Wide enough for any real date, narrow enough that no arithmetic on one can overflow.
 _YEARS = range(1970, 3000)
+_GAPS = re.compile(r"[\s-]+")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})", re.ASCII)
 
 
@@ -29,7 +31,10 @@ class Shape(BaseModel):
 
 
 def keyword(value: object) -> object:
-    return re.sub(r"[\s-]+", "_", value.strip().lower()) if isinstance(value, str) else value
+    # A member of an enum comes from code, which spells it right.
+    if isinstance(value, StrEnum) or not isinstance(value, str):
+        return value
+    return _GAPS.sub("_", value.strip().lower())
 
 
 def day_of(moment: date) -> date:
@@ -54,6 +59,10 @@ def _moment(value: object) -> date:
     if moment.year not in _YEARS:
         raise ValueError(f"must be in a year from {_YEARS[0]} to {_YEARS[-1]}")
     return moment
+
+
+def _calendar_day(value: object) -> date:
+    return value if type(value) is date and value.year in _YEARS else day_of(_moment(value))
 
 
 def _parsed(text: str) -> date:
@@ -114,5 +123,5 @@ Moment = Annotated[
     Annotated[datetime, Field(strict=True)] | Annotated[date, Field(strict=True)],
     BeforeValidator(_moment),
 ]
-CalendarDay = Annotated[date, BeforeValidator(lambda value: day_of(_moment(value)))]
+CalendarDay = Annotated[date, BeforeValidator(_calendar_day)]
 Detail = Annotated[dict[str, Any], BeforeValidator(_flattened, json_schema_input_type=Any)]
