@@ -1,7 +1,7 @@
 """Lays out a week's sized sessions within the week's hard running and each day's time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from paceline_training.answer import REPEATED_KINDS, Kind, SessionDraft
 from paceline_training.doses import HARD_SHARE_OF_WEEK
@@ -14,8 +14,7 @@ from paceline_training.skeleton import Day, Role, SkeletonWeek
 _SHORTEST_WITH_STRIDES = 2000
 
 
-@dataclass(frozen=True)
-class Session:
+class Session(NamedTuple):
     """A session with its final numbers."""
 
     day: Day
@@ -24,8 +23,9 @@ class Session:
 
     @property
     def work(self) -> list[Segment]:
-        hard = self.draft.kind in REPEATED_KINDS
-        return [segment for segment in self.segments if hard and segment.zone is not Zone.EASY]
+        if self.draft.kind not in REPEATED_KINDS:
+            return []
+        return [segment for segment in self.segments if segment.zone is not Zone.EASY]
 
 
 def fit_sessions(
@@ -67,7 +67,7 @@ def _easy(day: Day, draft: SessionDraft, metres: int, bout: int | None, layout: 
     if draft.kind is Kind.CROSS and not metres:
         [segment] = layout.easy(draft, metres_of(draft.km), bout)
         seconds = min(segment.seconds, day.most_seconds)
-        return Session(day, draft, [replace(segment, seconds=seconds)])
+        return Session(day, draft, [segment._replace(seconds=seconds)])
     too_short = draft.kind is Kind.STRIDES and metres < _SHORTEST_WITH_STRIDES
     if draft.kind is not Kind.CROSS and not too_short:
         segments = layout.easy(draft, metres, bout)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import NamedTuple
 
 from paceline_training.goal import Goal, Level
 from paceline_training.paces import Effort, Paces, paces_of
@@ -19,8 +20,7 @@ _SETTLING_WEEKS = 2
 _MOST_METRES_BY_DAYS_TO_RACE = {1: 4000, 2: 6000, 3: 8000, 4: 10_000, 5: 12_000}
 
 
-@dataclass(frozen=True)
-class Slot:
+class Slot(NamedTuple):
     """Room for one run."""
 
     weekday: int

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from paceline_training.frames import Frame
 from paceline_training.goal import RaceType
@@ -30,8 +30,7 @@ _MOST_RUN_WALKS = 4
 """A new runner needs a day off after nearly every outing."""
 
 
-@dataclass(frozen=True)
-class Load:
+class Load(NamedTuple):
     volume_km: float
     long_run_km: float
 

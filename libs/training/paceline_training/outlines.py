@@ -1,7 +1,7 @@
 """Fits a week's load into its days, as distances that keep to the hard rules."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from paceline_training.frames import Frame, Slot
 from paceline_training.load import (
@@ -99,8 +99,8 @@ def fill(frame: Frame, slots: Sequence[Slot], load: Load, long_day: int | None) 
     if total < 1000 * len(slots):
         # Round figures would leave some of such short runs with nothing.
         even = total // len(slots) // _GRAIN * _GRAIN if long_day is None else 0
-        claims = [replace(c, least=max(c.least, min(even, c.most))) for c in claims]
-    capped = (replace(slot, most_metres=most) for slot, most in zip(slots, room, strict=True))
+        claims = [c._replace(least=max(c.least, min(even, c.most))) for c in claims]
+    capped = (slot._replace(most_metres=most) for slot, most in zip(slots, room, strict=True))
     return Outline(frame, tuple(capped), tuple(share_out(total, claims)), long_day)
 
 

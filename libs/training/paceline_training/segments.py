@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from paceline_training.answer import Kind, SessionDraft
 from paceline_training.doses import dose
@@ -20,8 +21,7 @@ _MILESTONE_SECONDS = 1200
 _ANY_LENGTH = 1_000_000
 
 
-@dataclass(frozen=True, slots=True)
-class Segment:
+class Segment(NamedTuple):
     type: StepType
     effort: Effort
     cue: str
@@ -172,7 +172,7 @@ class Layout:
         if not repeats:
             # Rounding has put a single repeat just over: a slightly smaller one is not.
             return self._hard_part(session, room, week_metres, min(most_work, one.metres) - 20)
-        one = replace(one, zone=zone)
+        one = one._replace(zone=zone)
         repeats = min(repeats, room // (one.metres + recovery.metres))
         return _repeated(one, recovery, repeats) if repeats > 1 else [one]
 
@@ -180,7 +180,7 @@ class Layout:
         count = 6 if metres >= 7000 else 4
         stride = self._by_distance(StepType.WORK, Effort.REPETITION, "stride", _STRIDE_METRES)
         recovery = self._by_distance(StepType.RECOVERY, Effort.JOG, "jog", _STRIDE_METRES)
-        strides = _repeated(replace(stride, zone=Zone.REPETITION), recovery, count)
+        strides = _repeated(stride._replace(zone=Zone.REPETITION), recovery, count)
         easy = self._by_distance(StepType.WORK, Effort.EASY, "easy", metres - length(strides))
         return [easy, *strides]
 
@@ -234,8 +234,8 @@ def duration(segments: list[Segment]) -> int:
 
 def _repeated(work: Segment, recovery: Segment, repeats: int) -> list[Segment]:
     return [
-        replace(work, type=StepType.INTERVAL, repeats=repeats),
-        replace(recovery, repeats=repeats),
+        work._replace(type=StepType.INTERVAL, repeats=repeats),
+        recovery._replace(repeats=repeats),
     ]
 
 

@@ -1,13 +1,12 @@
 """Divides a distance among runs, in round figures that add up exactly."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 _STEP = 500
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(NamedTuple):
     """One run's claim, in metres."""
 
     wanted: float

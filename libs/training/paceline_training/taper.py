@@ -1,7 +1,6 @@
 """The last weeks, counted day by day back from the race."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from paceline_training.frames import Frame
 from paceline_training.load import (
@@ -85,9 +84,9 @@ def _trimmed(outlines: list[Outline], days: range, most_metres: float) -> list[O
     trimmed = []
     for outline in outlines:
         slots = [
-            replace(slot, most_metres=round(1000 * _down(metres * most_metres / total / 1000)))
+            slot._replace(most_metres=round(1000 * _down(metres * most_metres / total / 1000)))
             if within(slot.days_to_race)
-            else replace(slot, most_metres=metres)
+            else slot._replace(most_metres=metres)
             for slot, metres in zip(outline.slots, outline.metres, strict=True)
         ]
         changed = any(within(slot.days_to_race) for slot in slots)
