@@ -22,7 +22,7 @@ from paceline_training.sizing import nudged, size_sessions
 from paceline_training.skeleton import Skeleton, SkeletonWeek
 from paceline_training.titles import plan_goal, plan_name, race_name
 from paceline_training.variety import enrich
-from paceline_training.workouts import type_on_the_wire, write_workout
+from paceline_training.workouts import WorkoutWriter, type_on_the_wire
 
 
 def assemble_plan(goal: Goal, skeleton: Skeleton, drafts: Sequence[WeekDraft]) -> Plan:
@@ -42,11 +42,12 @@ def assemble_schedule(
     goal: Goal, skeleton: Skeleton, drafts: Sequence[WeekDraft]
 ) -> tuple[Schedule, Prospect]:
     catalog, paces = catalog_for(goal.language, goal.units), paces_of(goal)
+    writer = WorkoutWriter(paces, catalog)
     *earlier, (last, last_runs) = (
         (
             week,
             [
-                write_workout(session, paces, catalog, turn=week.number + position)
+                writer.write(session, turn=week.number + position)
                 for position, session in enumerate(sessions)
             ],
         )

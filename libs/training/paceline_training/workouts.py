@@ -26,6 +26,7 @@ _WIRE = {
     Kind.HILLS: (WorkoutType.HILL_REPEATS, Intensity.HARD),
     Kind.FARTLEK: (WorkoutType.FARTLEK, Intensity.MODERATE),
 }
+_WORK_STEPS = (StepType.WORK, StepType.INTERVAL)
 _BY_FEEL = frozenset({"uphill", "jog_down", "surge", "stride", "jog", "cross"})
 """Cues for which a pace would be a false precision."""
 _WITHOUT_WALK_BREAKS = 2
@@ -41,44 +42,63 @@ def type_on_the_wire(session: Session) -> WorkoutType:
     return WorkoutType.LONG_RUN if is_long_run else workout_type(session.draft.kind)
 
 
-def write_workout(session: Session, paces: Paces, catalog: Catalog, *, turn: int) -> Workout:
-    """`turn` picks among the catalog's wordings, where the session's own cannot be used."""
-    kind, segments = session.draft.kind, session.segments
-    own_name, own_description = own_words(session)
-    if kind is Kind.RUN_WALK and all(each.type is not StepType.RECOVERY for each in segments):
-        turn, own_description = _WITHOUT_WALK_BREAKS, ""
-    name, description = catalog.session(kind, turn)
-    # Run/walk and time on feet go by the clock and by feel.
-    by_feel = kind is Kind.RUN_WALK or (segments[0].timed and len(segments) == 1)
-    steps = tuple(_step(segment, None if by_feel else paces, catalog) for segment in segments)
-    work = [step for step in steps if step.type in (StepType.WORK, StepType.INTERVAL)]
-    return Workout(
-        type=type_on_the_wire(session),
-        name=own_name or name,
-        description=own_description or description,
-        intensity=_WIRE[kind][1],
-        target_duration=duration(segments),
-        target_distance=length(segments) or None,
+class WorkoutWriter:
+    """Writes the workouts of one plan."""
+
+    def __init__(self, paces: Paces, catalog: Catalog) -> None:
+        self._paces = paces
+        self._catalog = catalog
+        # Warm-ups, recoveries and easy runs come back week after week.
+        self._steps: dict[tuple[Segment, bool], Step] = {}
+
+    def write(self, session: Session, *, turn: int) -> Workout:
+        """`turn` picks among the catalog's wordings, where the session's own cannot be used."""
+        kind, segments = session.draft.kind, session.segments
+        own_name, own_description = own_words(session)
+        run_walk = kind is Kind.RUN_WALK
+        if run_walk and all(each.type is not StepType.RECOVERY for each in segments):
+            turn, own_description = _WITHOUT_WALK_BREAKS, ""
+        name, description = self._catalog.session(kind, turn)
+        # Run/walk and time on feet go by the clock and by feel.
+        by_feel = run_walk or (segments[0].timed and len(segments) == 1)
+        steps = [self._step(segment, by_feel) for segment in segments]
         # An easy or long run is known by the pace it starts at, whatever it ends with.
-        target_pace=(work[-1] if kind in QUALITY_KINDS else steps[0]).target_pace,
-        steps=steps,
-        date=session.day.date,
-    )
+        main = (
+            [s for s in steps if s.type in _WORK_STEPS][-1] if kind in QUALITY_KINDS else steps[0]
+        )
+        return Workout(
+            type=type_on_the_wire(session),
+            name=own_name or name,
+            description=own_description or description,
+            intensity=_WIRE[kind][1],
+            target_duration=duration(segments),
+            target_distance=length(segments) or None,
+            target_pace=main.target_pace,
+            steps=tuple(steps),
+            date=session.day.date,
+        )
+
+    def _step(self, segment: Segment, by_feel: bool) -> Step:
+        key = segment, by_feel
+        if key not in self._steps:
+            self._steps[key] = _write_step(segment, None if by_feel else self._paces, self._catalog)
+        return self._steps[key]
 
 
-def _step(segment: Segment, paces: Paces | None, catalog: Catalog) -> Step:
+def _write_step(segment: Segment, paces: Paces | None, catalog: Catalog) -> Step:
+    repeated = segment.type is StepType.INTERVAL
     # A step carries both measures so that both add up; its words say which one to follow.
     if segment.timed:
         amount = catalog.duration(segment.seconds)
     else:
-        amount = catalog.distance(segment.metres, repeat=segment.type is StepType.INTERVAL)
+        amount = catalog.distance(segment.metres, repeat=repeated)
     return Step(
         type=segment.type,
         description=catalog.text(f"step.{segment.cue}", amount=amount),
         duration=segment.seconds,
         distance=segment.metres or None,
         target_pace=paces.target(segment.effort) if paces and segment.cue not in _BY_FEEL else None,
-        repetitions=segment.repeats if segment.type is StepType.INTERVAL else None,
+        repetitions=segment.repeats if repeated else None,
         zone=segment.zone,
         by_time=segment.timed or None,
     )
