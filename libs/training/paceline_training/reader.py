@@ -113,7 +113,7 @@ def _sessions(text: str, *, race_week: bool) -> tuple[SessionDraft, ...]:
 
     sessions = []
     for position, item in enumerate(items, 1):
-        kind = re.sub(r"[ -]", "_", _text(item.get("t"), MAX_NAME).lower())
+        kind = _text(item.get("t"), MAX_NAME).lower().replace(" ", "_").replace("-", "_")
         if kind in _KINDS:
             sessions.append(_session(_KINDS[kind], item))
         elif kind == _RACE and not race_week:
@@ -141,8 +141,10 @@ def _session(kind: Kind, item: dict[str, object]) -> SessionDraft:
 
 def _number(value: object, *, most: float) -> float:
     """0 stands for anything absurd, which code then fills in."""
+    if not isinstance(value, (float, str)):
+        return 0.0
     try:
-        number = float(value) if isinstance(value, float | str) else 0.0
+        number = float(value)
     except ValueError:
         return 0.0
     return number if 0 < number <= most else 0.0

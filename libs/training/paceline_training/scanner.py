@@ -1,7 +1,7 @@
-"""Cuts a streamed JSON object into its members, looking at each character once."""
+"""Cuts a streamed JSON object into its members, in time linear in its length."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 _MAX_DEPTH = 32
 _MAX_PREAMBLE = 2000
@@ -9,8 +9,11 @@ _MAX_PREAMBLE = 2000
 
 _THINK, _END_THINK = "<think>", "</think>"
 _START = re.compile(r"\{|" + _THINK)
-_STRUCTURE = re.compile(r'["{}\[\],]')
-_IN_STRING = re.compile(r'["\\]')
+_STRUCTURE = re.compile(r'(["{}\[\],])')
+_IN_STRING = re.compile(r'(["\\])')
+_BRACKET = re.compile(r"[{}\[\]]")
+_UP_TO_A_BRACKET = re.compile(r'[^"{}\[\]]*(?:"[^"\\]*"[^"{}\[\]]*)*(["{}\[\]])?')
+"""Passes over whole strings too, but stops at one that is cut off or has an escape."""
 
 
 class NotJson(ValueError):
@@ -30,13 +33,21 @@ class MemberScanner:
         self._in_string = False
         self._escaped = False
         self._member: list[str] = []
+        self._unread: list[str] = []
 
-    def feed(self, text: str) -> Iterator[str]:
+    def feed(self, text: str) -> Iterable[str]:
         """Each `"key":value` that this piece completes."""
         if not self.started:
             text = self._after_preamble(self._held + text)
-        if self.started and not self.closed:
-            yield from self._members(text)
+        if not self.started or self.closed:
+            return ()
+        self._unread.append(text)
+        # Only a bracket can end a list or an object, so most pieces can wait for one.
+        if self._depth > 1 and not _BRACKET.search(text):
+            return ()
+        text = "".join(self._unread)
+        self._unread.clear()
+        return self._members(text)
 
     def _after_preamble(self, text: str) -> str:
         position = 0
@@ -73,10 +84,11 @@ class MemberScanner:
             if self._escaped:
                 self._escaped, position = False, position + 1
                 continue
-            found = (_IN_STRING if self._in_string else _STRUCTURE).search(text, position)
-            if found is None:
+            pattern = _UP_TO_A_BRACKET if self._depth > 1 else _STRUCTURE
+            found = (_IN_STRING if self._in_string else pattern).search(text, position)
+            if found is None or found[1] is None:
                 break
-            mark, position = found.group(), found.end()
+            mark, position = found[1], found.end()
             if mark == "\\":
                 self._escaped = True
             elif mark == '"':
@@ -89,7 +101,7 @@ class MemberScanner:
                 self.closed = mark != ","
                 yield from self._take(text[start : found.start()])
                 start = position
-            elif mark != ",":
+            else:
                 self._depth -= 1
                 # Not waiting for the comma: the stream may end before it.
                 if self._depth == 1:

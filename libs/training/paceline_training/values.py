@@ -15,4 +15,5 @@ class Value(BaseModel):
 
 def storable(text: str) -> str:
     """The text on one line, without the characters that a database or a terminal trips over."""
-    return " ".join(_UNSTORABLE.sub(" ", text).split())
+    cleaned = text if text.isprintable() else _UNSTORABLE.sub(" ", text)
+    return " ".join(cleaned.split())
