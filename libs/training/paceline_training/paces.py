@@ -25,7 +25,12 @@ class Effort(StrEnum):
 _EASY_RANGE = (0.73, 0.63)
 _EASY_SHARE = 0.68
 _SHARES = {Effort.THRESHOLD: 0.88, Effort.INTERVAL: 0.975, Effort.REPETITION: 1.07}
-_HARD_ZONES = (Zone.MARATHON, Zone.THRESHOLD, Zone.INTERVAL, Zone.REPETITION)
+_HARD_ZONES = {
+    Effort.MARATHON: Zone.MARATHON,
+    Effort.THRESHOLD: Zone.THRESHOLD,
+    Effort.INTERVAL: Zone.INTERVAL,
+    Effort.REPETITION: Zone.REPETITION,
+}
 _HARD_ZONE_WIDTH = 0.01
 
 _ASSUMED_EASY_PACE = {Level.BEGINNER: 7.0, Level.INTERMEDIATE: 6.0, Level.ADVANCED: 5.25}
@@ -58,15 +63,15 @@ class Paces:
         return clock(self.seconds_per_km[effort])
 
     def zone(self, effort: Effort) -> Zone:
-        if effort is not Effort.GOAL:
-            return next((zone for zone in _HARD_ZONES if zone.name == effort.name), Zone.EASY)
-        pace = self.seconds_per_km[effort]
-        return min(_HARD_ZONES, key=lambda zone: abs(self.seconds_per_km[Effort(zone)] - pace))
+        if effort is Effort.GOAL:
+            pace = self.seconds_per_km[effort]
+            effort = min(_HARD_ZONES, key=lambda hard: abs(self.seconds_per_km[hard] - pace))
+        return _HARD_ZONES.get(effort, Zone.EASY)
 
     def ranges(self) -> dict[Zone, PaceRange]:
         bounds = {Zone.EASY: [pace_at(self.vdot, share) for share in _EASY_RANGE]}
-        for zone in _HARD_ZONES:
-            pace = self.seconds_per_km[Effort(zone)]
+        for effort, zone in _HARD_ZONES.items():
+            pace = self.seconds_per_km[effort]
             bounds[zone] = [pace * (1 - _HARD_ZONE_WIDTH), pace * (1 + _HARD_ZONE_WIDTH)]
         return {
             zone: PaceRange(min_seconds_per_km=round(fast), max_seconds_per_km=round(slow))
