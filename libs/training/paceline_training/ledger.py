@@ -33,6 +33,18 @@ class Ledger:
         resumes = goal.week_numbers.start > 1
         self._total_before = metres_of(goal.current_weekly_km or 0) if resumes else 0
         self._longest_before = metres_of(goal.longest_run_km or 0) if resumes else 0
+        # The days on which the taper's rules bear, each as the index of a week and of a day in it.
+        self._guarded = {
+            (week, position): (min(day.days_to_race), max(day.days_to_race))
+            for week in range(len(self._weeks))[-3:]
+            for position, day in enumerate(self._weeks[week].days)
+            if min(day.days_to_race) <= self._race.guarded_days
+        }
+        self._last_days = [
+            (self._guarded_within(days), share)
+            for days, share in LAST_DAYS
+            if days.start <= self._race.guarded_days
+        ]
 
     def allows(self, index: int, runs: Sequence[int]) -> bool:
         """`runs` has the metres for each of the week's days: 0 for cross-training."""
@@ -53,6 +65,13 @@ class Ledger:
     def settle(self, index: int, runs: Sequence[int]) -> None:
         self._runs[index] = list(runs)
         self._totals[index], self._longest[index] = sum(runs), max(runs, default=0)
+
+    def _guarded_within(self, days: range) -> list[tuple[int, int]]:
+        return [
+            place
+            for place, (nearest, furthest) in self._guarded.items()
+            if nearest < days.stop and furthest >= days.start
+        ]
 
     def _is_balanced(self, index: int) -> bool:
         if self._weeks[index].race_km:
@@ -83,16 +102,9 @@ class Ledger:
         return True
 
     def _tapers(self) -> bool:
-        last = [
-            (min(day.days_to_race), max(day.days_to_race), metres)
-            for week, runs in zip(self._weeks[-3:], self._runs[-3:], strict=True)
-            for day, metres in zip(week.days, runs, strict=True)
-            if min(day.days_to_race) <= self._race.guarded_days
-        ]
         peak = max(self._total_before, *self._totals)
-        for days, share in LAST_DAYS:
-            total = sum(m for first, final, m in last if first < days.stop and final >= days.start)
-            if days.start <= self._race.guarded_days and total > share * peak:
+        for places, share in self._last_days:
+            if sum(self._runs[week][day] for week, day in places) > share * peak:
                 return False
-        longest = max(self._longest_before, *self._longest)
-        return all(metres <= LONGEST_RUN_SHARE * longest for *_, metres in last)
+        most = LONGEST_RUN_SHARE * max(self._longest_before, *self._longest)
+        return all(self._runs[week][day] <= most for week, day in self._guarded)
