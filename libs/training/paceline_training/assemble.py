@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from hashlib import sha256
 
-from paceline_training.answer import Kind, WeekDraft
+from paceline_training.answer import WeekDraft
 from paceline_training.catalog import Catalog, catalog_for
 from paceline_training.cautions import longest_run_km, warnings_for
 from paceline_training.fitting import Session, fit_sessions
-from paceline_training.goal import Goal, RaceType
+from paceline_training.goal import Goal
 from paceline_training.ledger import Ledger
 from paceline_training.paces import believable_target, paces_of
 from paceline_training.phases import COMEBACK_WEEKS, Phase
-from paceline_training.placing import place_sessions, recast
+from paceline_training.placing import place_sessions
 from paceline_training.plan import Plan, Schedule, Week, Workout
 from paceline_training.prospects import Prospect, prospect_of
 from paceline_training.race_day import check_race, race_workout
@@ -85,27 +85,22 @@ def _repaired(
     if missing := [week.number for week in skeleton.weeks if week.number not in drafted]:
         raise ValueError(f"No draft for weeks {missing}.")
 
-    if goal.race_type is RaceType.ULTRA:
-        # Its race pace is an easy one, and repeats of that with recovery jogs are no session.
-        drafted = {
-            number: tuple(recast(s, Kind.PROGRESSION) if s.kind is Kind.GOAL else s for s in week)
-            for number, week in drafted.items()
-        }
-    placed = [place_sessions(week, drafted[week.number]) for week in skeleton.weeks]
+    placed = [place_sessions(week, drafted[week.number], goal.race_type) for week in skeleton.weeks]
     ledger = Ledger(goal, skeleton)
     before: list[tuple[str, int]] = []
     for index, wishes in enumerate(enrich(goal, skeleton, placed, layout)):
         week, allows = skeleton.weeks[index], partial(ledger.allows, index)
         sizes = size_sessions(week, wishes, allows)
         sessions = fit_sessions(week, wishes, sizes, layout)
-        if _likeness(sessions) == before and not week.race_km:
+        likeness = _likeness(sessions)
+        if likeness == before and not week.race_km:
             for other in filter(allows, nudged(week, wishes, sizes)):
                 changed = fit_sessions(week, wishes, other, layout)
                 if _likeness(changed) != before:
-                    sizes, sessions = other, changed
+                    sizes, sessions, likeness = other, changed, _likeness(changed)
                     break
         ledger.settle(index, sizes)
-        before = _likeness(sessions)
+        before = likeness
         yield week, sessions
 
 

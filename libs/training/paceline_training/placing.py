@@ -3,45 +3,52 @@
 from collections.abc import Iterable, Sequence
 
 from paceline_training.answer import LONG_KINDS, QUALITY_KINDS, Kind, SessionDraft
-from paceline_training.skeleton import Day, Role, SkeletonWeek
+from paceline_training.goal import RaceType
+from paceline_training.skeleton import Role, SkeletonWeek
+from paceline_training.weekdays import days_between
 
 _FEWEST_DAYS_FOR_CROSS_TRAINING = 4
 
 
-def place_sessions(week: SkeletonWeek, drafted: Sequence[SessionDraft]) -> list[SessionDraft]:
+def place_sessions(
+    week: SkeletonWeek, drafted: Sequence[SessionDraft], race_type: RaceType
+) -> list[SessionDraft]:
     """A session for each of `week.days`. What a day cannot hold becomes an easy run."""
-    rest = [_for_new_runner(s) for s in drafted] if week.run_walk_seconds else list(drafted)
-    filler = SessionDraft(kind=Kind.RUN_WALK if week.run_walk_seconds else Kind.EASY)
-    placed: dict[Day, SessionDraft] = {}
-    quality_days = [day for day in week.days if day.role is Role.QUALITY]
+    rest = _suited(drafted, week, race_type)
+    # A week has each weekday at most once, so that names the day.
+    days = {day.weekday: day for day in week.days}
+    placed: dict[int, SessionDraft] = {}
+    quality_days = [weekday for weekday, day in days.items() if day.role is Role.QUALITY]
 
-    for day in week.days:
+    for weekday, day in days.items():
         if day.role is Role.LONG:
-            placed[day] = _take_long_run(rest, week)
-            if placed[day].kind is Kind.LONG_FAST:
+            placed[weekday] = _take_long_run(rest, week)
+            if placed[weekday].kind is Kind.LONG_FAST:
                 # It counts as quality, in place of the session nearest before it.
-                quality_days.remove(min(quality_days, key=lambda q: (day.weekday - q.weekday) % 7))
+                quality_days.remove(min(quality_days, key=lambda q: days_between(q, weekday)))
     quality = [session for session in rest if session.kind in QUALITY_KINDS]
     quality = quality[: len(quality_days)]
     # The biggest session gets the day with most room, and then with most rest around it.
-    quality_days.sort(key=lambda day: (day.most_metres, _rest(day, placed)), reverse=True)
+    quality_days.sort(key=lambda q: (days[q].most_metres, _rest(q, placed)), reverse=True)
     quality.sort(key=lambda session: session.km, reverse=True)
-    for day, session in zip(quality_days, quality, strict=False):
-        placed[day] = session
+    for weekday, session in zip(quality_days, quality, strict=False):
+        placed[weekday] = session
         rest.remove(session)
 
-    free_days = [day for day in week.days if day not in placed]
-    easy = [*_as_easy_runs(rest, week), *[filler] * len(free_days)][: len(free_days)]
-    hard_weekdays = {day.weekday for day in placed}
+    free_days = [weekday for weekday in days if weekday not in placed]
+    easy = _as_easy_runs(rest, week)[: len(free_days)]
+    while len(easy) < len(free_days):
+        easy.append(SessionDraft(kind=Kind.RUN_WALK if week.run_walk_seconds else Kind.EASY))
 
-    def room(day: Day) -> tuple[int, bool, bool]:
-        before, after = (day.weekday - 2) % 7 + 1, day.weekday % 7 + 1
-        return day.most_metres, before not in hard_weekdays, after not in hard_weekdays
+    def room(weekday: int) -> tuple[int, bool, bool]:
+        before, after = (weekday - 2) % 7 + 1, weekday % 7 + 1
+        return days[weekday].most_metres, before not in placed, after not in placed
 
     # The shortest runs go just before the race and next to the hard days.
+    free_days.sort(key=room)
     easy.sort(key=lambda session: (session.kind is not Kind.RECOVERY, session.km))
-    placed.update(zip(sorted(free_days, key=room), easy, strict=True))
-    return [placed[day] for day in week.days]
+    placed.update(zip(free_days, easy, strict=True))
+    return [placed[weekday] for weekday in days]
 
 
 def recast(session: SessionDraft, kind: Kind) -> SessionDraft:
@@ -49,13 +56,21 @@ def recast(session: SessionDraft, kind: Kind) -> SessionDraft:
     return session if session.kind is kind else SessionDraft(kind=kind, km=session.km)
 
 
-def _rest(day: Day, hard_days: Iterable[Day]) -> int:
-    gaps = [(day.weekday - other.weekday) % 7 for other in hard_days]
+def _suited(
+    drafted: Sequence[SessionDraft], week: SkeletonWeek, race_type: RaceType
+) -> list[SessionDraft]:
+    """With the kinds that this runner and this race have no use for recast."""
+    if week.run_walk_seconds:
+        return [recast(session, Kind.RUN_WALK) for session in drafted]
+    if race_type is RaceType.ULTRA:
+        # Its race pace is an easy one, and repeats of that with recovery jogs are no session.
+        return [recast(s, Kind.PROGRESSION) if s.kind is Kind.GOAL else s for s in drafted]
+    return list(drafted)
+
+
+def _rest(weekday: int, hard_weekdays: Iterable[int]) -> int:
+    gaps = [days_between(other, weekday) for other in hard_weekdays]
     return min((min(gap, 7 - gap) for gap in gaps), default=0)
-
-
-def _for_new_runner(session: SessionDraft) -> SessionDraft:
-    return recast(session, Kind.RUN_WALK)
 
 
 def _take_long_run(sessions: list[SessionDraft], week: SkeletonWeek) -> SessionDraft:
