@@ -1,7 +1,7 @@
 """Lays a session out as warm-up, work, recoveries and cool-down that add up to its distance."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from paceline_training.answer import Kind, SessionDraft
@@ -9,6 +9,7 @@ from paceline_training.doses import dose
 from paceline_training.goal import RaceType
 from paceline_training.paces import Effort, Paces
 from paceline_training.plan import MAX_REPETITIONS, StepType, Zone
+from paceline_training.work import work_of
 
 _SHORTEST_WARM_UP = 1000
 _USUAL_WARM_UP = 2000
@@ -32,35 +33,6 @@ class Segment(NamedTuple):
     """Whether the time is what the runner follows, and the distance an estimate."""
     repeats: int = 1
     zone: Zone = Zone.EASY
-
-
-@dataclass(frozen=True)
-class _Work:
-    """The hard part of a kind of session."""
-
-    effort: Effort
-    cue: str
-    usual_repeats: int
-    usual_seconds: int
-    shortest_seconds: int
-    longest_seconds: int
-    recovery_share: float
-    """Of a repeat's duration. With none, the work is one stretch at the end of the run."""
-    fewest_repeats: int = 1
-    zone: Zone | None = None
-    """For work that strains more than the ground it covers suggests."""
-
-
-_WORK = {
-    Kind.TEMPO: _Work(Effort.THRESHOLD, "threshold", 2, 480, 120, 2700, 0.2),
-    Kind.GOAL: _Work(Effort.GOAL, "goal", 3, 360, 60, 6600, 0.25),
-    Kind.INTERVALS: _Work(Effort.INTERVAL, "interval", 4, 180, 60, 330, 0.7, 2),
-    Kind.SPEED: _Work(Effort.REPETITION, "repetition", 6, 45, 20, 150, 2, 3),
-    Kind.HILLS: _Work(Effort.MARATHON, "uphill", 6, 60, 15, 300, 1.5, 3, Zone.INTERVAL),
-    Kind.FARTLEK: _Work(Effort.THRESHOLD, "surge", 6, 60, 20, 300, 1, 3, Zone.INTERVAL),
-    Kind.PROGRESSION: _Work(Effort.MARATHON, "steady", 1, 600, 180, 3600, 0),
-    Kind.LONG_FAST: _Work(Effort.GOAL, "goal", 1, 1200, 300, 6600, 0),
-}
 
 
 @dataclass(frozen=True)
@@ -94,7 +66,7 @@ class Layout:
         self, session: SessionDraft, metres: int, *, week_metres: int, most_work: int
     ) -> list[Segment]:
         """With its hard part cut to the dose and to `most_work` metres; empty if none is left."""
-        finish = not self._work(session.kind).recovery_share
+        finish = not work_of(session.kind, self.race_type).recovery_share
         room = metres - _SHORTEST_WARM_UP - _SHORTEST_COOL_DOWN
         room = min(room, metres // 2) if finish else room
         hard = self._hard_part(session, room, week_metres, most_work)
@@ -117,30 +89,21 @@ class Layout:
 
     def effort_of(self, kind: Kind) -> Effort:
         """The effort of a quality session's hard part."""
-        return self._work(kind).effort
+        return work_of(kind, self.race_type).effort
 
     def zone_of(self, kind: Kind) -> Zone:
-        work = self._work(kind)
+        work = work_of(kind, self.race_type)
         return work.zone or self.paces.zone(work.effort)
 
     def hard_part_metres(self, session: SessionDraft, week_metres: int) -> int:
         """The repeats of a quality session with their recoveries, in a run of any length."""
         return length(self._hard_part(session, _ANY_LENGTH, week_metres, _ANY_LENGTH))
 
-    def _work(self, kind: Kind) -> _Work:
-        # The pace of a short race is too fast to end a long run with, an ultra's too slow.
-        paced = self.race_type in (RaceType.HALF_MARATHON, RaceType.MARATHON)
-        if kind is Kind.LONG_FAST and not paced:
-            return replace(_WORK[kind], effort=Effort.MARATHON, cue="steady")
-        if kind is Kind.GOAL and self.race_type in (RaceType.FIVE_K, RaceType.TEN_K):
-            return replace(_WORK[kind], longest_seconds=900, recovery_share=0.4)
-        return _WORK[kind]
-
     def _hard_part(
         self, session: SessionDraft, room: int, week_metres: int, most_work: int
     ) -> list[Segment]:
         """As drafted if it may be; else with fewer repeats, and then with shorter ones."""
-        work, zone = self._work(session.kind), self.zone_of(session.kind)
+        work, zone = work_of(session.kind, self.race_type), self.zone_of(session.kind)
         dose_metres, dose_seconds = dose(zone, work.effort, week_metres, self.paces)
         sized = session.metres or session.seconds
         repeats = min(session.repeats or (1 if sized else work.usual_repeats), MAX_REPETITIONS)
