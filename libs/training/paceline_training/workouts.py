@@ -62,10 +62,11 @@ class WorkoutWriter:
         # Run/walk and time on feet go by the clock and by feel.
         by_feel = run_walk or (segments[0].timed and len(segments) == 1)
         steps = [self._step(segment, by_feel) for segment in segments]
-        # An easy or long run is known by the pace it starts at, whatever it ends with.
-        main = (
-            [s for s in steps if s.type in _WORK_STEPS][-1] if kind in QUALITY_KINDS else steps[0]
-        )
+        if kind in QUALITY_KINDS:
+            pace = [step.target_pace for step in steps if step.type in _WORK_STEPS][-1]
+        else:
+            # An easy or long run is known by the pace it starts at, whatever it ends with.
+            pace = steps[0].target_pace
         return Workout(
             type=type_on_the_wire(session),
             name=own_name or name,
@@ -73,7 +74,7 @@ class WorkoutWriter:
             intensity=_WIRE[kind][1],
             target_duration=duration(segments),
             target_distance=length(segments) or None,
-            target_pace=main.target_pace,
+            target_pace=pace,
             steps=tuple(steps),
             date=session.day.date,
         )
