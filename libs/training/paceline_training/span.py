@@ -33,9 +33,9 @@ def plan_span(start: date | datetime | None, target: date | datetime, now: datet
     A start in the past is kept: the app counts from it when it asks for a plan again.
     """
     start = now if start is None else start
-    if _instant(target) <= now:
+    if instant_of(target) <= now:
         raise ImpossibleDates("targetDate", "targetDate must be in the future.")
-    length = _instant(target) - _instant(start)
+    length = instant_of(target) - instant_of(start)
     if length < timedelta(0):
         raise ImpossibleDates("startDate", "startDate must be before targetDate.")
 
@@ -99,12 +99,12 @@ def _local_day(moment: date | datetime) -> date:
     return moment.date() + timedelta(days=midnight_in_the_east)
 
 
-def _instant(moment: date | datetime) -> datetime:
+def instant_of(moment: date) -> datetime:
     if isinstance(moment, datetime):
         return moment
     return datetime(moment.year, moment.month, moment.day, tzinfo=UTC)
 
 
-def day_of(moment: date | datetime) -> date:
-    # The timestamp's own offset is the only hint of the runner's calendar.
+def day_of(moment: date) -> date:
+    """The day on the runner's own calendar: a timestamp keeps the offset it came with."""
     return moment.date() if isinstance(moment, datetime) else moment

@@ -10,11 +10,11 @@ from paceline_training.coaching.body_facts import (
 )
 from paceline_training.coaching.budget import Fact, Section, Use, fitted
 from paceline_training.coaching.data import Data
-from paceline_training.coaching.fields import day_of, instant_of
 from paceline_training.coaching.plan_facts import plan_section
 from paceline_training.coaching.run_facts import focus_section, recent_section
 from paceline_training.coaching.runs import oldest_first
 from paceline_training.coaching.text import DAY_NAMES, clipped, dated, quoted
+from paceline_training.span import day_of, instant_of
 from paceline_training.values import storable
 
 _PASSAGE_CHARS = 600

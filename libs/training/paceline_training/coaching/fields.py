@@ -10,6 +10,8 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
+from paceline_training.span import day_of
+
 # Beyond any measurement, and small enough that no sum or product of a few can overflow.
 MAX_NUMBER = 1_000_000_000
 MAX_DETAILS = 60
@@ -35,17 +37,6 @@ def keyword(value: object) -> object:
     if isinstance(value, StrEnum) or not isinstance(value, str):
         return value
     return _GAPS.sub("_", value.strip().lower())
-
-
-def day_of(moment: date) -> date:
-    """The day on the runner's own calendar: a timestamp keeps the offset it came with."""
-    return moment.date() if isinstance(moment, datetime) else moment
-
-
-def instant_of(moment: date) -> datetime:
-    if isinstance(moment, datetime):
-        return moment
-    return datetime(moment.year, moment.month, moment.day, tzinfo=UTC)
 
 
 def _moment(value: object) -> date:

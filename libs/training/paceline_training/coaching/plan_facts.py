@@ -4,9 +4,9 @@ from datetime import date, timedelta
 
 from paceline_training.coaching.budget import Fact, Section, Use
 from paceline_training.coaching.data import FollowedPlan, Planned, PlannedStep, PlannedWeek
-from paceline_training.coaching.fields import day_of
 from paceline_training.coaching.pace import one_pace_in, per_km
 from paceline_training.coaching.text import DAY_NAMES, dated, figure, km, listed, quoted, span
+from paceline_training.span import day_of
 
 
 def plan_section(plan: FollowedPlan, today: date) -> Section:

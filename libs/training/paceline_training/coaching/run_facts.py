@@ -5,7 +5,6 @@ from datetime import date, timedelta
 
 from paceline_training.coaching.budget import Fact, Section, Use
 from paceline_training.coaching.data import Recent
-from paceline_training.coaching.fields import day_of
 from paceline_training.coaching.pace import from_decimal, one_pace_in, per_km
 from paceline_training.coaching.runs import Interval, Run, Split, oldest_first
 from paceline_training.coaching.text import dated, figure, km, listed, named_day, quoted, span
@@ -16,6 +15,7 @@ from paceline_training.coaching.totals import (
     totals_by,
     totals_of,
 )
+from paceline_training.span import day_of
 
 _LATEST_RUNS = 7
 _WEEKS_SHOWN = 12

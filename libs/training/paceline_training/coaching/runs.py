@@ -14,9 +14,9 @@ from paceline_training.coaching.fields import (
     Moment,
     Number,
     Shape,
-    instant_of,
     unit,
 )
+from paceline_training.span import instant_of
 
 MAX_RUNS = 200
 MAX_RUN_SECONDS = 14 * 24 * 3600

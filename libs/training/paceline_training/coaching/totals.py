@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import pairwise
 
-from paceline_training.coaching.fields import day_of
 from paceline_training.coaching.pace import pace_over, per_km
 from paceline_training.coaching.runs import Run
 from paceline_training.coaching.text import km, listed, span
+from paceline_training.span import day_of
 
 _HEART_RATES = range(30, 251)
 
