@@ -12,6 +12,7 @@ from enum import StrEnum
 from typing import Any
 
 from paceline_training.brief import Brief
+from paceline_training.schemas import closed_object
 from paceline_training.values import Value
 
 
@@ -79,9 +80,11 @@ def answer_schema(brief: Brief, *, counted: bool = False) -> dict[str, Any]:
             f"w{week.number}": items | {"minItems": week.runs, "maxItems": week.runs}
             for week in brief.weeks
         }
-        return {**_object(weeks), "$defs": {"session": {"anyOf": sessions}}}
+        return {**closed_object(**weeks), "$defs": {"session": {"anyOf": sessions}}}
     return {
-        **_object({f"w{number}": {"$ref": "#/$defs/week"} for number in brief.week_numbers}),
+        **closed_object(
+            **{f"w{number}": {"$ref": "#/$defs/week"} for number in brief.week_numbers}
+        ),
         "$defs": {"week": {"type": "array", "items": {"anyOf": sessions}}},
     }
 
@@ -96,24 +99,13 @@ def write_answer(drafts: Sequence[WeekDraft]) -> str:
 
 
 def _session_schema(kinds: set[Kind], *counts: str) -> dict[str, Any]:
-    return _object(
-        {
-            "t": {"type": "string", "enum": [kind.value for kind in Kind if kind in kinds]},
-            "km": {"type": "number"},
-            **{key: {"type": "integer"} for key in counts},
-            "n": {"type": "string"},
-            "d": {"type": "string"},
-        }
+    return closed_object(
+        t={"type": "string", "enum": [kind.value for kind in Kind if kind in kinds]},
+        km={"type": "number"},
+        **{key: {"type": "integer"} for key in counts},
+        n={"type": "string"},
+        d={"type": "string"},
     )
-
-
-def _object(properties: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
 
 
 def _written(session: SessionDraft) -> dict[str, object]:

@@ -3,20 +3,14 @@
 from dataclasses import dataclass
 
 from paceline_training.catalog import catalog_for
-from paceline_training.coaching.ask import (
-    Ask,
-    BadAnswer,
-    Form,
-    closed_object,
-    in_language,
-    json_object,
-)
+from paceline_training.coaching.ask import Ask, BadAnswer, Form, in_language, json_object
 from paceline_training.coaching.body_facts import recovery_line
 from paceline_training.coaching.insights import insights_of
 from paceline_training.coaching.morning import LatelyRun, Morning
 from paceline_training.coaching.pace import pace_over, per_km
 from paceline_training.coaching.readiness import Readiness
 from paceline_training.coaching.text import clipped, figure, km, listed, one_line, span
+from paceline_training.schemas import closed_object
 
 MAX_TOKENS = 600
 MAX_SUMMARY_CHARS = 180

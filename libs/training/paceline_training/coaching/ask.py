@@ -54,16 +54,6 @@ def in_language(instructions: str, language: str) -> str:
     return f"{instructions}\nWrite in {LANGUAGE_NAMES[language_of(language)]}."
 
 
-def closed_object(**properties: Mapping[str, Any]) -> dict[str, Any]:
-    """Strict mode wants every key required, and some providers refuse any bound on a value."""
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
-
-
 def json_object(text: str) -> dict[str, Any]:
     """The object in a model's text, whatever fence or chatter surrounds it."""
     start = text.find("{")

@@ -2,11 +2,12 @@
 
 from typing import get_args
 
-from paceline_training.coaching.ask import Ask, Form, closed_object, in_language
+from paceline_training.coaching.ask import Ask, Form, in_language
 from paceline_training.coaching.fields import Amount, Count, Label, Shape, unit
 from paceline_training.coaching.pace import from_decimal, per_km
 from paceline_training.coaching.text import figure, listed, quoted
 from paceline_training.coaching.workout import MAX_STEPS, GoalType, Sport, StepType
+from paceline_training.schemas import closed_object
 
 MAX_TOKENS = 4_000
 MAX_WISH_CHARS = 2_000
