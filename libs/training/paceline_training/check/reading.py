@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from paceline_training.plan import Schedule, Step, StepType, Week, Workout, WorkoutType, Zone
+from paceline_training.plan import Schedule, Step, StepType, Workout, WorkoutType, Zone
 
 SLACK = 1e-6
 """So that a figure exactly at its limit is not failed by floating point."""
@@ -61,7 +61,6 @@ class Run:
 
 @dataclass(frozen=True)
 class TrainingWeek:
-    written: Week
     number: int
     runs: list[Run]
     """Without the race and cross-training, as are `km` and `longest_km`."""
@@ -93,7 +92,7 @@ def read(plan: Schedule, runner: Runner) -> Reading:
             if not workout.is_race and workout.type is not WorkoutType.CROSS_TRAINING
         ]
         km = [run.km for run in runs]
-        weeks.append(TrainingWeek(week, week.week_number, runs, sum(km), max(km, default=0)))
+        weeks.append(TrainingWeek(week.week_number, runs, sum(km), max(km, default=0)))
     runs = sorted((run for week in weeks for run in week.runs), key=lambda run: run.day)
     return Reading(plan, runner, weeks, runs, date_of(races[-1]), races[-1].target_distance / 1000)
 
