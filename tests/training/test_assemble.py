@@ -158,6 +158,27 @@ def test_words_go_when_a_repaired_distance_could_make_them_untrue(km, words, kep
     assert (workout.target_distance, workout.description == words) == (12_000, kept)
 
 
+@pytest.mark.parametrize(
+    ("words", "kept"),
+    [
+        ("MILES of smiles.", False),
+        ("Smiles all the way.", True),
+        ("A milestone.", True),
+        ("Sundays are for this.", False),
+        ("FRİDAY legs.", False),
+        ("Il lungo di venerdì.", False),
+        ("Ogni dì, con calma.", True),
+        ("Na terça-feira.", False),
+        ("最後の十分は速く。", False),
+        ("自分のペースで。", True),
+    ],
+)
+def test_a_unit_or_a_weekday_counts_in_any_case_but_not_as_part_of_another_word(words, kept):
+    workout = week_from(1, run("long", 12, description=words)).workouts[-1]
+
+    assert (workout.description == words) == kept
+
+
 def test_words_go_when_the_repeats_are_cut():
     session = run("intervals", 8, repeats=8, metres=800, name="Eight of the best")
     workout = week_from(1, session, run("easy", 5), run("easy", 5), run("long", 12)).workouts[1]
