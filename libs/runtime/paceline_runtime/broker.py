@@ -19,8 +19,9 @@ from structlog.contextvars import bound_contextvars
 from paceline_contracts.errors import Unavailable
 from paceline_runtime.bus import Bus, connection_options, needing_nats
 from paceline_runtime.garbage import is_stored, set_aside
-from paceline_runtime.process import repeating, report_failure
+from paceline_runtime.process import CANCEL_AGAIN_SECONDS, repeating, report_failure
 from paceline_runtime.settings import ServiceSettings
+from paceline_runtime.slots import Slots
 from paceline_runtime.streams import Consumer, Heard, declare_streams
 
 # A pull that a restarted server has forgotten is noticed only when it runs out.
@@ -54,6 +55,8 @@ class Broker:
 
     def __init__(self, name: str, settings: ServiceSettings, *, grace_seconds: float) -> None:
         self._settings = settings
+        self._grace_seconds = grace_seconds
+        self._slots: list[Slots] = []
         self._declared = False
         self._beat = settings.lease_seconds / 3
         self._in_hand: dict[int, list[Msg]] = {}
@@ -91,10 +94,22 @@ class Broker:
             try:
                 yield
             finally:
-                await asyncio.gather(
-                    *(subscriber.stop() for subscriber in self._broker.subscribers),
-                    return_exceptions=True,
-                )
+                await self._stop()
+
+    async def _stop(self) -> None:
+        try:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self._grace_seconds):
+                    stops = [subscriber.stop() for subscriber in self._broker.subscribers]
+                    await asyncio.gather(*stops, return_exceptions=True)
+                    if running := self._running():
+                        await asyncio.wait(running)
+        finally:
+            if overdue := [task for task in self._running() if task.cancel()]:
+                await asyncio.wait(overdue, timeout=CANCEL_AGAIN_SECONDS)
+
+    def _running(self) -> list[asyncio.Task[None]]:
+        return [task for slots in self._slots for task in slots.running]
 
     def consume(
         self,
@@ -112,9 +127,15 @@ class Broker:
                     with bound_contextvars(**event.log_fields()):
                         await self._handle([message], partial(handler, event))
 
-        # One subscriber a slot: `max_workers` prefetches messages, which expire as they wait.
-        for _ in range(slots):
-            self._subscribe(consumer, PullSub(batch_size=1, timeout=PULL_SECONDS), on_message)
+        # Not `max_workers`: it prefetches messages, which expire as they wait.
+        room = Slots(slots)
+        self._slots.append(room)
+
+        async def on_pulled(message: Msg) -> None:
+            await room.start(on_message(message))
+
+        for _ in range(room.pullers):
+            self._subscribe(consumer, PullSub(batch_size=1, timeout=PULL_SECONDS), on_pulled)
 
     def consume_batches(
         self, consumer: Consumer[Heard], handler: Callable[[list[Heard]], Awaitable[object]]
