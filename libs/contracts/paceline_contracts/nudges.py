@@ -26,3 +26,7 @@ def progressed(user_hash: str) -> str:
 
 def ended(user_hash: str) -> str:
     return f"nudge.jobs.{user_hash}.ended"
+
+
+def about_jobs(user_hash: str) -> str:
+    return f"nudge.jobs.{user_hash}.*"

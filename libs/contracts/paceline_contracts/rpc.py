@@ -1,5 +1,6 @@
 """Request and reply over core NATS. No stream stores these, so they may carry a runner's data."""
 
+import re
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -12,6 +13,7 @@ Reply = TypeVar("Reply", bound=Wire)
 REFUSED_HEADER = "Paceline-Refused"
 # A request carries these fields of its sender's log, so that the answering service logs them too.
 ID_HEADERS = {"trace_id": "Paceline-Trace-Id", "job_id": "Paceline-Job-Id"}
+UUID_TEXT = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,8 @@ class Answer:
             self.error = classify(as_object(error))
 
         delta = as_object(choice.get("delta") or choice.get("message"))
-        content, tool_pieces = delta.get("content"), as_objects(delta.get("tool_calls"))
+        content, tool_calls = delta.get("content"), delta.get("tool_calls")
+        tool_pieces = as_objects(tool_calls) if tool_calls else ()
         if content and not isinstance(content, str):
             raise ProviderError(Failure.MALFORMED)
         for piece in tool_pieces:

@@ -42,6 +42,7 @@ class Call:
         self._timeout_seconds = request.timeout_seconds
         self._answer = Answer(expect_json=request.schema is not None)
         self._pieces: asyncio.Queue[str | None] = asyncio.Queue()
+        self._hand_out: Callable[[str], None] = self._pieces.put_nowait
         self._reader: asyncio.Task[ProviderError | None] | None = None
         self._started_at = 0.0
         self._seconds: float | None = 0.0
@@ -74,6 +75,12 @@ class Call:
     async def __aexit__(self, *exc_info: object) -> None:
         if self._reader is not None and self._reader.cancel():
             await asyncio.wait([self._reader])
+
+    async def read(self, take: Callable[[str], None]) -> None:
+        """Makes the call, for a caller that never waits and so can spare each piece the queue."""
+        self._hand_out = take
+        async with self:
+            await anext(self, None)
 
     def __aiter__(self) -> Self:
         return self
@@ -133,13 +140,18 @@ class Call:
         self._take(frames.finish())
 
     def _take(self, frames: Iterable[JsonObject]) -> None:
-        for frame in frames:
-            self._put(self._answer.take(frame))
-            self._identify()
-            if self._first_token_seconds is None and self._answer.begun:
-                self._first_token_seconds = self._elapsed()
-            if self._answer.error:
-                raise self._answer.error
+        # Frames that came in one read go on as one piece, so a reader that is behind catches up.
+        text = ""
+        try:
+            for frame in frames:
+                text += self._answer.take(frame)
+                self._identify()
+                if self._first_token_seconds is None and self._answer.begun:
+                    self._first_token_seconds = self._elapsed()
+                if self._answer.error:
+                    raise self._answer.error
+        finally:
+            self._put(text)
 
     def _identify(self) -> None:
         if self.on_identified and self._answer.receipt.provider_call_id:
@@ -148,7 +160,7 @@ class Call:
 
     def _put(self, text: str) -> None:
         if text:
-            self._pieces.put_nowait(text)
+            self._hand_out(text)
 
 
 async def _refusal(response: aiohttp.ClientResponse) -> ProviderError:

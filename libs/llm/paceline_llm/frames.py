@@ -30,7 +30,7 @@ class FrameReader:
         if self._first_byte == b"{" or b"\n" not in chunk:
             return
         *lines, self._pending = self._pending.split(b"\n")
-        for line in lines:
+        for line in filter(None, lines):
             data = _data_in(line)
             if data == b"[DONE]":
                 self.ended = True

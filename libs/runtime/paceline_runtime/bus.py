@@ -1,6 +1,5 @@
 """The connection to NATS: asking another service, and nudging whoever is listening."""
 
-import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Any
@@ -120,13 +119,12 @@ class Bus:
             return await self.client.subscribe(subject, cb=on_message)
 
     @asynccontextmanager
-    async def nudges(self, subject: str) -> AsyncIterator[asyncio.Event]:
-        """An event that is set by every message on the subject."""
-        nudged = asyncio.Event()
+    async def hearing(self, subject: str, act: Callable[[str], object]) -> AsyncIterator[None]:
+        """As `on_nudge`, for a while."""
         await self.ready()
-        subscription = await self.on_nudge(subject, lambda _: nudged.set())
+        subscription = await self.on_nudge(subject, act)
         try:
-            yield nudged
+            yield
         finally:
             with suppress(nats.errors.Error):
                 await subscription.unsubscribe()

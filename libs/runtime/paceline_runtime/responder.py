@@ -4,16 +4,15 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Self
-from uuid import UUID
 
 import nats.errors
 from nats.aio.msg import Msg
 from nats.aio.subscription import Subscription
 from pydantic import ValidationError
-from structlog.contextvars import bound_contextvars
+from structlog.contextvars import bind_contextvars
 
 from paceline_contracts.errors import UNEXPECTED, Refusal, Refused, Unavailable
-from paceline_contracts.rpc import ID_HEADERS, REFUSED_HEADER, Endpoint, Reply, Request
+from paceline_contracts.rpc import ID_HEADERS, REFUSED_HEADER, UUID_TEXT, Endpoint, Reply, Request
 from paceline_runtime.bus import Bus
 from paceline_runtime.garbage import set_aside
 from paceline_runtime.process import report_failure
@@ -66,8 +65,8 @@ class Responder:
             # Nobody is asking, so it is a copy: carrying it out would count or pay a second time.
             if not message.reply:
                 return await set_aside(self._bus.client, message)
-            with bound_contextvars(**_ids_in(message)):
-                reply = await reply_to(message)
+            bind_contextvars(**_ids_in(message))  # They end with this request's task.
+            reply = await reply_to(message)
             headers = {REFUSED_HEADER: "1"} if isinstance(reply, Refusal) else None
             body = reply if isinstance(reply, bytes) else reply.to_json()
             with suppress(nats.errors.Error):
@@ -84,9 +83,6 @@ class Responder:
         )
 
 
-def _ids_in(message: Msg) -> dict[str, UUID]:
-    ids = {}
-    for name, header in ID_HEADERS.items():
-        with suppress(KeyError, ValueError):
-            ids[name] = UUID((message.headers or {})[header])
-    return ids
+def _ids_in(message: Msg) -> dict[str, str]:
+    sent = {name: (message.headers or {}).get(header, "") for name, header in ID_HEADERS.items()}
+    return {name: text for name, text in sent.items() if UUID_TEXT.fullmatch(text)}

@@ -20,6 +20,11 @@ OLD_SCHEMA = "The schema (run `paceline migrate`)"
 # Connection, rollback to retry, out of resources, shutdown, and a standby that cannot write.
 _PASSING_STATES = ("08", "40", "53", "57", "25006", "25P03")
 _LOST = (OSError, asyncpg.InterfaceError, asyncpg.InternalClientError)
+# The default method takes longer over a finished plan than any other statement of its life.
+_COMPRESS_QUICKLY = """
+    SELECT set_config(name, 'lz4', false) FROM pg_settings
+    WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)
+"""
 
 
 async def connect(url: SecretStr, *, name: str, statement_seconds: float | None) -> Connection:
@@ -120,4 +125,5 @@ class Pool:
             self._refused_at = time.monotonic()
             raise
         await connection.set_type_codec("json", schema="pg_catalog", encoder=str, decoder=from_json)
+        await connection.execute(_COMPRESS_QUICKLY)
         return connection

@@ -84,11 +84,13 @@ class ModelWriter:
     async def write(self, saver: Saver) -> None:
         reader = AnswerReader(self._brief)
         self._call.on_identified = saver.note
+
+        def take(text: str) -> None:
+            if drafts := reader.feed(text):
+                saver.save(drafts, self.receipt)
+
         try:
-            async with self._call as call:
-                async for text in call:
-                    if drafts := reader.feed(text):
-                        saver.save(drafts, self.receipt)
+            await self._call.read(take)
             saver.save(reader.finish(), self.receipt)
         except InvalidAnswer as invalid:
             saver.save(invalid.weeks, self.receipt)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any, Self
 
 from prometheus_client import Gauge
-from structlog.contextvars import bound_contextvars
+from structlog.contextvars import bind_contextvars
 
 from paceline_coach_stream import chats
 from paceline_coach_stream.channel import Channel
@@ -18,7 +18,7 @@ from paceline_contracts.models import Route
 from paceline_contracts.rpc import Nothing
 from paceline_contracts.usage import STOPPED, CallMade, WorkOutcome, work_ended
 from paceline_llm import Failure
-from paceline_runtime.process import in_background, report_failure
+from paceline_runtime.process import report_failure
 
 # Sends any frames but the last, and returns that one's data.
 Answerer = Callable[[Work, Body, Channel], Awaitable[str]]
@@ -45,7 +45,7 @@ class Desk:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await asyncio.gather(*self._answering)
+        await asyncio.gather(*self._answering, return_exceptions=True)
 
     async def take(self, answerer: Answerer[Any], order: Order[Any]) -> Nothing:
         db = self._replica.db
@@ -70,9 +70,16 @@ class Desk:
             goes_on=order.keyed or order.admission.route in _HISTORY,
         )
         self._channels[order.channel] = channel
-        task = asyncio.create_task(self._see_through(answerer, order, channel))
+        work = Work(self._replica, order.admission)
+
+        def end(task: asyncio.Task[None]) -> None:
+            self._answering.discard(task)
+            self._channels.pop(order.channel, None)
+            self._announce_end(work)
+
+        task = channel.run(_answer(answerer, work, order.body, channel))
         self._answering.add(task)
-        task.add_done_callback(self._answering.discard)
+        task.add_done_callback(end)
         return Nothing()
 
     def abandon(self, name: str) -> None:
@@ -83,21 +90,6 @@ class Desk:
         for channel in self._channels.values():
             if channel.user_hash == user_hash:
                 channel.erase()
-
-    async def _see_through(
-        self, answerer: Answerer[Any], order: Order[Any], channel: Channel
-    ) -> None:
-        work = Work(self._replica, order.admission)
-        with bound_contextvars(trace_id=order.admission.trace_id, route=order.admission.route):
-            try:
-                async with (
-                    in_background(_answer(answerer, work, order.body, channel)) as answering,
-                    in_background(channel.beat_until_stopped()) as stopped,
-                ):
-                    await asyncio.wait([answering, stopped], return_when=asyncio.FIRST_COMPLETED)
-            finally:
-                self._channels.pop(order.channel, None)
-                self._announce_end(work)
 
     def _announce_end(self, work: Work) -> None:
         admission = work.admission
@@ -115,6 +107,7 @@ class Desk:
 
 
 async def _answer(answerer: Answerer[Body], work: Work, body: Body, channel: Channel) -> None:
+    bind_contextvars(trace_id=work.admission.trace_id, route=work.admission.route)
     try:
         await channel.send(await answerer(work, body, channel), last=True)
     except Refused as error:

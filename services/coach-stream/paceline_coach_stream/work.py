@@ -112,11 +112,13 @@ class Work:
         pieces: list[str] = []
         outcome, kept = INVALID, False
         try:
-            async with call:
-                async for piece in call:
-                    pieces.append(piece)
-                    if show:
+            if show:
+                async with call:
+                    async for piece in call:
+                        pieces.append(piece)
                         await show(piece)
+            else:
+                await call.read(pieces.append)
             result = read("".join(pieces), call.tool_calls)
             outcome, kept = ANSWERED, True
             log.info("call ended", call_id=draft.id, model=request.model, outcome=outcome)

@@ -1,5 +1,6 @@
 """What every request passes through: errors as JSON, then the key."""
 
+import asyncio
 import time
 from uuid import uuid4
 
@@ -31,7 +32,9 @@ async def answer_errors(request: web.Request, handler: Handler) -> web.StreamRes
     response = await _answer_or_error(request, handler)
     if not response.prepared:
         response.headers[TRACE_HEADER] = str(request[TRACE_ID])
-    record_answer(request, response.status, time.perf_counter() - began)
+    # Once the answer is on its way.
+    seconds = time.perf_counter() - began
+    asyncio.get_running_loop().call_soon(record_answer, request, response.status, seconds)
     return response
 
 

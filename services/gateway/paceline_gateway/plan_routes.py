@@ -1,8 +1,6 @@
 """Plans and adaptations. A synchronous request is a job that the gateway waits for and ends."""
 
-import asyncio
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 from uuid import UUID, uuid4
@@ -10,7 +8,6 @@ from uuid import UUID, uuid4
 from aiohttp import web
 from structlog.contextvars import bind_contextvars
 
-from paceline_contracts import nudges
 from paceline_contracts.adaptation import AdaptRequest
 from paceline_contracts.errors import NO_SUCH_JOB, Refused, Unavailable, refused
 from paceline_contracts.models import Route
@@ -18,10 +15,7 @@ from paceline_contracts.planner import (
     ACCEPT_ADAPTATION,
     ACCEPT_PLAN,
     DELETE_JOB,
-    READ_JOB,
-    Finished,
     JobKey,
-    job_in,
 )
 from paceline_contracts.plans import (
     JobAccepted,
@@ -30,20 +24,15 @@ from paceline_contracts.plans import (
     PlanRequest,
     Progress,
 )
-from paceline_contracts.rpc import Endpoint, Nothing
+from paceline_contracts.rpc import UUID_TEXT, Endpoint, Nothing
 from paceline_contracts.wire import Wire
 from paceline_gateway.bodies import json_answer, read_body
 from paceline_gateway.callers import caller_of
 from paceline_gateway.context import GATEWAY, Gateway
 from paceline_gateway.counting import admitting, counted
-from paceline_runtime.process import wait_for_any
+from paceline_gateway.watching import look_at, watch
 
 MAX_WAIT_SECONDS = 60
-# A nudge can be lost, so a waiting request also looks by the clock.
-LOOK_AGAIN_SECONDS = 3
-# A plan's blocks bring their weeks at about the same time, and one answer can tell of them all.
-GATHER_SECONDS = 0.5
-_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _STILL_RUNNING = "The plan is still being written. Send the same request again to collect it."
 
 
@@ -78,7 +67,7 @@ async def read_job(request: web.Request) -> web.Response:
     seconds = min(_number_in_query(request, "wait") or 0, MAX_WAIT_SECONDS)
     weeks_seen = _number_in_query(request, "weeksCompleted")
     if not seconds:
-        return json_answer(await _read(gateway, key))
+        return json_answer(await look_at(gateway, key))
     first: Progress | None = None
 
     def is_news(progress: Progress) -> bool:
@@ -86,8 +75,7 @@ async def read_job(request: web.Request) -> web.Response:
         first = first or progress
         return progress != first or weeks_seen not in (None, progress.weeks_completed)
 
-    async with gateway.bus.nudges(nudges.progressed(key.user_hash)) as progressed:
-        return json_answer(await _watch(gateway, key, seconds, is_news, progressed))
+    return json_answer(await watch(gateway, key, seconds, is_news))
 
 
 @routes.delete("/api/training-plan-jobs/{id}")
@@ -120,8 +108,7 @@ async def _in_one_request(request: web.Request, kind: _Kind) -> web.Response:
     # Idempotency-Key is not read: apps send the same one when they want a fresh plan.
     gateway = request.app[GATEWAY]
     key = await _accept(request, kind, uuid4(), synchronous=True)
-    seconds = gateway.settings.sync_timeout_seconds
-    job = await _watch(gateway, key, seconds, lambda _: False, asyncio.Event())
+    job = await watch(gateway, key, gateway.settings.sync_timeout_seconds)
     match job:
         case JobRunning():
             raise (
@@ -157,36 +144,6 @@ async def _accept(request: web.Request, kind: _Kind, job_id: UUID, *, synchronou
     return key
 
 
-async def _watch(
-    gateway: Gateway,
-    key: JobKey,
-    seconds: float,
-    is_news: Callable[[Progress], bool],
-    progressed: asyncio.Event,
-) -> JobRunning | JobFailed | Finished:
-    """The job's status once it has ended or has news, the time is up, or the gateway stops."""
-    clock = asyncio.get_running_loop().time
-    deadline = clock() + seconds
-    # Listening starts before the first read, so that no change can fall between the two.
-    async with gateway.bus.nudges(nudges.ended(key.user_hash)) as ended:
-        while True:
-            ended.clear()
-            progressed.clear()
-            job = await _read(gateway, key)
-            left = 0 if gateway.stopping.is_set() else deadline - clock()
-            if not isinstance(job, JobRunning) or is_news(job.progress) or left <= 0:
-                return job
-            pause = min(left, LOOK_AGAIN_SECONDS)
-            await wait_for_any(ended, progressed, gateway.stopping, seconds=pause)
-            if progressed.is_set():
-                pause = min(deadline - clock(), GATHER_SECONDS)
-                await wait_for_any(ended, gateway.stopping, seconds=pause)
-
-
-async def _read(gateway: Gateway, key: JobKey) -> JobRunning | JobFailed | Finished:
-    return job_in(await gateway.bus.ask_for_json(READ_JOB, key))
-
-
 def _job_key(request: web.Request) -> JobKey:
     job_id = _uuid_in(request.match_info["id"])
     if job_id is None:
@@ -200,7 +157,7 @@ def _key_of(request: web.Request, job_id: UUID, *, synchronous: bool = False) ->
 
 
 def _uuid_in(text: str) -> UUID | None:
-    return UUID(text.strip()) if _UUID.fullmatch(text.strip()) else None
+    return UUID(text.strip()) if UUID_TEXT.fullmatch(text.strip()) else None
 
 
 def _number_in_query(request: web.Request, name: str) -> float | None:

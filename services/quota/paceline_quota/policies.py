@@ -43,7 +43,9 @@ class Policies:
 
     @asynccontextmanager
     async def kept_fresh(self) -> AsyncIterator[None]:
-        async def follow(changed: asyncio.Event) -> None:
+        changed = asyncio.Event()
+
+        async def follow() -> None:
             while True:
                 changed.clear()
                 wait = REFRESH_SECONDS
@@ -54,7 +56,10 @@ class Policies:
                     wait = 1
                 await wait_for_any(changed, seconds=wait)
 
-        async with self._bus.nudges(POLICY_CHANGED) as changed, in_background(follow(changed)):
+        async with (
+            self._bus.hearing(POLICY_CHANGED, lambda _: changed.set()),
+            in_background(follow()),
+        ):
             yield
 
     @asynccontextmanager
