@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
+from uuid import UUID
 
 from sqlalchemy import any_, bindparam, delete, select
 from sqlalchemy.dialects.postgresql import ARRAY
@@ -19,6 +20,8 @@ from paceline_store.tables import outbox
 
 BATCH = 500
 PUBLISH_SECONDS = 2
+# Nobody waits for a sent row to be deleted, so many can share the commit.
+FORGET_EVERY_SECONDS = 0.1
 _FORGET = delete(outbox).where(outbox.c.id == any_(bindparam("ids", type_=ARRAY(outbox.c.id.type))))
 
 
@@ -41,7 +44,7 @@ class _Relay:
         self.patience = settings.lease_seconds / 5
         self.sending: set[asyncio.Task[None]] = set()
         self._bus = bus
-        self._forget = writing_in_batches(lambda ids: self.database.execute(_FORGET, {"ids": ids}))
+        self._forget = writing_in_batches(self._delete)
         self._jetstream = bus.client.jetstream(timeout=PUBLISH_SECONDS)
 
     async def publish_leftovers(self) -> None:
@@ -92,3 +95,7 @@ class _Relay:
             await self._forget(sent)
         if errors:
             raise Unavailable("JetStream") from errors[0]
+
+    async def _delete(self, ids: list[UUID]) -> None:
+        await self.database.execute(_FORGET, {"ids": ids})
+        await asyncio.sleep(FORGET_EVERY_SECONDS)

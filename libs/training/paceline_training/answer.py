@@ -9,6 +9,7 @@ items: a provider that enforces it cannot skip, repeat or misnumber a week.
 import json
 from collections.abc import Sequence
 from enum import StrEnum
+from functools import cache
 from typing import Any
 
 from paceline_training.brief import Brief
@@ -68,12 +69,7 @@ def answer_schema(brief: Brief, *, counted: bool = False) -> dict[str, Any]:
 
     `counted` goes beyond that, and fixes the number of each week's sessions.
     """
-    # Strict modes require every key, so one shape for all would pad each easy run with nulls.
-    sessions = [
-        _session_schema(set(Kind) - REPEATED_KINDS),
-        _session_schema(set(REPEATED_KINDS), "r", "m"),
-        _session_schema(set(REPEATED_KINDS), "r", "s"),
-    ]
+    sessions = _session_schemas()
     if counted:
         items = {"type": "array", "items": {"$ref": "#/$defs/session"}}
         weeks = {
@@ -96,6 +92,16 @@ def write_answer(drafts: Sequence[WeekDraft]) -> str:
         for draft in drafts
     )
     return "{" + ",".join(weeks) + "}"
+
+
+@cache
+def _session_schemas() -> list[dict[str, Any]]:
+    # Strict modes require every key, so one shape for all would pad each easy run with nulls.
+    return [
+        _session_schema(set(Kind) - REPEATED_KINDS),
+        _session_schema(set(REPEATED_KINDS), "r", "m"),
+        _session_schema(set(REPEATED_KINDS), "r", "s"),
+    ]
 
 
 def _session_schema(kinds: set[Kind], *counts: str) -> dict[str, Any]:

@@ -1,8 +1,8 @@
 """Taking a block: one that was released, or one whose holder's lease has run out."""
 
-from collections.abc import Sequence
 from datetime import timedelta
-from functools import partial
+from uuid import UUID
+from weakref import WeakValueDictionary
 
 from sqlalchemy import Interval, Text, bindparam, cast, exists, func, select, update
 
@@ -51,7 +51,7 @@ class Taker:
         self, tx: Transaction, requests: list[BlockRequested]
     ) -> list[Claim | None]:
         rows = await tx.execute(_CLAIM_RELEASED, [self._asked(each) for each in requests])
-        claims = {(claim.generation_id, claim.block): claim for claim in _claims_on(rows)}
+        claims = {(claim.generation_id, claim.block): claim for claim in map(_claim_on, rows)}
         # Of two messages for one block, only the first has claimed it.
         return [claims.pop((each.generation_id, each.block), None) for each in requests]
 
@@ -74,7 +74,7 @@ class Taker:
 async def _take(tx: Transaction, seen: Record, asked: dict[str, object]) -> Claim | None:
     takeover = seen.state == BlockState.CLAIMED
     change = {"takeovers": seen.takeovers + takeover, **({} if seen.wanted else _SET_BACK)}
-    (claim,) = _claims_on(await tx.execute(_CLAIM.values(change), asked))
+    claim = _claim_on((await tx.execute(_CLAIM.values(change), asked)).one())
     if takeover:
         ids = {"job_id": claim.job_id, "trace_id": claim.trace_id}
         log.warning("block taken over", takeovers=seen.takeovers + 1, **ids)
@@ -86,23 +86,24 @@ async def _take(tx: Transaction, seen: Record, asked: dict[str, object]) -> Clai
     return claim if seen.wanted else None
 
 
-def _claims_on(rows: Sequence[Record]) -> list[Claim]:
-    # A plan's blocks mostly come together, and its skeleton is the dearest part to read.
-    of_plan = {
-        generation_id: partial(
-            Claim,
-            generation_id=generation_id,
-            user_hash=row.user_hash,
-            job_id=row.job_id,
-            trace_id=Admission.model_validate(row.admission).trace_id,
-            goal=Goal.model_validate_json(row.goal),
-            skeleton=Skeleton.model_validate_json(row.skeleton),
-        )
-        for generation_id, row in {row.generation_id: row for row in rows}.items()
-    }
-    return [of_plan[row.generation_id](block=row.number, number=row.claim) for row in rows]
+def _claim_on(block: Record) -> Claim:
+    skeleton = _SKELETONS.get(block.generation_id)
+    if skeleton is None:
+        skeleton = _SKELETONS[block.generation_id] = Skeleton.model_validate_json(block.skeleton)
+    return Claim(
+        generation_id=block.generation_id,
+        block=block.number,
+        number=block.claim,
+        user_hash=block.user_hash,
+        job_id=block.job_id,
+        trace_id=Admission.model_validate(block.admission).trace_id,
+        goal=Goal.model_validate_json(block.goal),
+        skeleton=skeleton,
+    )
 
 
+# A skeleton is dear to read and never changes, so a plan's claims share one while they last.
+_SKELETONS: WeakValueDictionary[UUID, Skeleton] = WeakValueDictionary()
 _LEASE = bindparam("lease", type_=Interval)
 _THIS_BLOCK = ITS_ROW & (generations.c.id == blocks.c.generation_id)
 _siblings = blocks.alias()

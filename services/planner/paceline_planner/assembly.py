@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from uuid import UUID
 
 from sqlalchemy import Text, Uuid, bindparam, cast, func, select, true
@@ -51,8 +50,9 @@ _MAKINGS = (
     .join_from(generations, _saved, true())
     .where(generations.c.id == _THIS, generations.c.state == GenerationState.RUNNING)
 )
-# More threads would only take turns with each other, and leave the event loop fewer.
-_ASSEMBLER = ThreadPoolExecutor(1, "assembler")
+# Plans take turns, so the event loop is never held for longer than one. A thread would not spare
+# it: the loop would wait for the interpreter's lock after each read and write, which is worse.
+_TURN = asyncio.Lock()
 
 
 async def read_makings(
@@ -66,7 +66,9 @@ async def read_makings(
 
 async def assemble(makings: Record) -> str:
     """The result, as JSON."""
-    return await asyncio.get_running_loop().run_in_executor(_ASSEMBLER, _result_of, makings)
+    async with _TURN:
+        await asyncio.sleep(0)
+        return _result_of(makings)
 
 
 def _result_of(makings: Record) -> str:
