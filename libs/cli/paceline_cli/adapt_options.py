@@ -102,7 +102,7 @@ def _stated_km(plan: Plan, current: int, missed: list[str], ran: list[str]) -> d
     )
     for option, texts, reader in readers:
         for text in texts:
-            for number, total in (read_optional(option, reader, text) or {}).items():
+            for number, total in sorted((read_optional(option, reader, text) or {}).items()):
                 if not 1 <= number <= len(plan.weeks):
                     raise bad_option(option, f"the plan has weeks 1 to {len(plan.weeks)}")
                 if number >= current:

@@ -27,6 +27,7 @@ from paceline_store.database import (
     Database,
     StoreSettings,
 )
+from paceline_store.pool import cause_of
 
 OLDEST_POSTGRES = 15
 OLDEST_NATS = (2, 9)
@@ -65,10 +66,9 @@ async def _postgres(settings: StoreSettings) -> AsyncIterator[Finding]:
     db = Database(settings)
     try:
         server = (await db.execute(_SERVER)).one()
-        stored = text("SELECT version_num FROM alembic_version")
-        schema = server.migrated and (await db.execute(stored)).scalar()
+        schema = await db.schema_version() if server.migrated else ""
     except Unavailable as error:
-        cause = type(error.__cause__).__name__
+        cause = cause_of(error)
         yield finding("Postgres", "fault", f"No connection ({cause}). Check PACELINE_DATABASE_URL.")
         return
     finally:
@@ -81,7 +81,7 @@ async def _postgres(settings: StoreSettings) -> AsyncIterator[Finding]:
     if server.forgetful:
         message = "fsync or synchronous_commit is off, so a crash can lose an accepted job."
         yield finding("Postgres", "doubt", message)
-    if (schema or "") < SCHEMA_VERSION:
+    if schema < SCHEMA_VERSION:
         found = f"at version {schema}, not {SCHEMA_VERSION}" if schema else "missing"
         yield finding("Schema", "fault", f"It is {found}. {_MIGRATE}")
     else:

@@ -13,6 +13,7 @@ from yarl import URL
 
 from paceline import errors
 from paceline.event_stream import EventReader, ServerEvent
+from paceline_contracts.errors import NO_SUCH_JOB
 
 T = TypeVar("T")
 
@@ -124,7 +125,8 @@ class Transport:
             body = {}
         # A proxy's own 404 must not pass for "no such job", which makes the client forget one.
         foreign = status < 400 or (status < 500 and "error" not in body)
-        no_such_route = status == 404 and response.method == "POST"
+        no_such_job = body.get("message") == NO_SUCH_JOB.message
+        no_such_route = status == 404 and response.method == "POST" and not no_such_job
         if foreign or no_such_route:
             target = response.headers.get("Location")
             return errors.UnexpectedAnswer(

@@ -120,7 +120,10 @@ class Database:
         for report in tx.reports:
             report()
 
-    async def ready(self) -> None:
+    async def schema_version(self) -> str:
         version = await self.execute(text("SELECT version_num FROM alembic_version"))
-        if (version.scalar() or "") < SCHEMA_VERSION:
+        return version.scalar() or ""
+
+    async def ready(self) -> None:
+        if await self.schema_version() < SCHEMA_VERSION:
             raise Unavailable(OLD_SCHEMA)

@@ -15,7 +15,7 @@ from paceline_runtime.logs import configure_logs
 from paceline_runtime.settings import load
 from paceline_runtime.streams import declare_streams
 from paceline_store.database import StoreSettings
-from paceline_store.pool import connect
+from paceline_store.pool import cause_of, connect
 
 # Two-number advisory locks cannot collide with the one-number locks taken on users.
 _MIGRATION_LOCK = (0x70616365, 1)
@@ -32,8 +32,7 @@ def main() -> None:
         try:
             asyncio.run(step(settings))
         except Unavailable as error:
-            cause = type(error.__cause__).__name__
-            raise SystemExit(f"Could not migrate ({cause}). Check {variable}.") from None
+            raise SystemExit(f"Could not migrate ({cause_of(error)}). Check {variable}.") from None
     print("The schema and the streams are up to date.")
 
 

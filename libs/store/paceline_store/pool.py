@@ -20,6 +20,10 @@ OLD_SCHEMA = "The schema (run `paceline migrate`)"
 # Connection, rollback to retry, out of resources, shutdown, and a standby that cannot write.
 _PASSING_STATES = ("08", "40", "53", "57", "25006", "25P03")
 _LOST = (OSError, asyncpg.InterfaceError, asyncpg.InternalClientError)
+_CAUSES: dict[type[object], str] = {
+    asyncpg.InvalidCatalogNameError: "the database does not exist",
+    asyncpg.InvalidPasswordError: "the user or the password is wrong",
+}
 # The default method takes longer over a finished plan than any other statement of its life.
 _COMPRESS_QUICKLY = """
     SELECT set_config(name, 'lz4', false) FROM pg_settings
@@ -40,6 +44,11 @@ async def connect(url: SecretStr, *, name: str, statement_seconds: float | None)
         )
     except (*_LOST, asyncpg.PostgresError) as error:
         raise Unavailable("Postgres") from error
+
+
+def cause_of(error: Unavailable) -> str:
+    """For an operator. The driver's own text can quote the URL."""
+    return _CAUSES.get(type(error.__cause__), type(error.__cause__).__name__)
 
 
 @contextmanager

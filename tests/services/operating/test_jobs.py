@@ -111,6 +111,7 @@ async def test_a_job_that_is_deleted_or_whose_request_is_erased_is_not_retried(r
 
     assert "only the app can ask again" in await jobs("retry", old.id, expect=1)
     assert "has deleted this job" in await jobs("retry", deleted.id, expect=1)
+    assert "no such job" in await jobs("retry", str(uuid4()), expect=1)
     assert len(await rig.calls()) == paid
 
 

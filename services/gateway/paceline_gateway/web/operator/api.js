@@ -1,6 +1,6 @@
 // The admin routes that the operator's page calls.
 
-import { isInvalid, sendJson } from "../shared/http.js";
+import { ApiError, isInvalid, sendJson } from "../shared/http.js";
 import { Slot } from "../shared/slot.js";
 
 /** Kept for this tab alone: it can change what every request costs. */
@@ -65,7 +65,11 @@ export const retryJob = (id, user) => call("POST", ["jobs", id, "retry"], { quer
  * @param {string} method @param {string[]} path
  * @param {{body?: unknown, query?: Record<string, string>}} [parts]
  */
-function call(method, path, { body, query } = {}) {
+async function call(method, path, { body, query } = {}) {
+  // These are read as steps in the path: to unblock "." would erase a user named "block".
+  if (path.some((part) => /^\.{0,2}$/.test(part))) {
+    throw new ApiError(400, "An id or a key cannot be empty, or only dots.");
+  }
   const search = query ? `?${new URLSearchParams(query)}` : "";
   const headers = { "X-Admin-Key": adminKey.get() ?? "" };
   return sendJson(method, `api/admin/${path.map(encodeURIComponent).join("/")}${search}`, {
