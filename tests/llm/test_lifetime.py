@@ -142,3 +142,15 @@ async def test_only_openrouter_is_asked_for_a_cost(connect):
     receipt = (await ask(provider)).receipt
 
     assert await provider.look_up_cost(receipt.provider_call_id) is None
+
+
+async def test_a_reader_that_raises_closes_the_stream_and_gets_its_own_error(provider, control):
+    await control.script(Fault("hang"))
+
+    def refuse(_piece):
+        raise LookupError
+
+    with pytest.raises(LookupError):
+        await provider.call(chat()).read(refuse)
+
+    await until_calls_are(control, "closed")

@@ -3,19 +3,18 @@
 import asyncio
 from contextlib import asynccontextmanager
 
-import asyncpg
 from sqlalchemy import text
 
 from paceline_contracts.events import BlockRequested
-from paceline_contracts.identity import hash_of_user
 from paceline_llm import ChatRequest, Message, Provider, ProviderSettings
 from paceline_simulator.control import Fault
 from paceline_stack import SERVICES
 from paceline_stack.process import until_ready
 from paceline_store.database import Database, StoreSettings
-from tests.support.api import Job, new_address
+from tests.support.api import Job
 from tests.support.app_bodies import chat_body, coach_body
 from tests.support.events import events_in
+from tests.support.locks import locking, until_a_statement_waits
 from tests.support.metrics import holder_in, metric
 from tests.support.rig import PLANS_ONLY
 from tests.support.waiting import until
@@ -37,20 +36,6 @@ async def refusing_messages(rig, stream):
         await jetstream.update_stream(config, max_msg_size=1)
         yield
         await jetstream.update_stream(config)
-
-
-@asynccontextmanager
-async def locking(rig, statement):
-    connection = await asyncpg.connect(rig.stack.database_url)
-    try:
-        await connection.execute(f"BEGIN; {statement}")
-        yield
-    finally:
-        await connection.close()
-
-
-async def until_a_statement_waits(rig):
-    await rig.until_sql("SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock'")
 
 
 async def test_a_kill_between_a_commit_and_its_publish_loses_nothing(pairs):
@@ -191,19 +176,6 @@ async def test_in_a_rolling_deploy_calls_finish_chats_end_whole_and_nothing_new_
     assert [await asyncio.to_thread(replica.wait, 30) for replica in old] == [0] * len(old)
     assert [call.state for call in await rig.calls()] == ["finished"] * (4 + 4 + 1)
     assert "".join(replica.log() for replica in old).count("call ended") == 4
-
-
-async def test_a_counter_that_stays_locked_holds_up_only_its_own_caller(rig):
-    stuck, other = rig.runner(ip=new_address()), rig.runner(ip=new_address())
-    await stuck.send("GET", "/api/stats")
-    theirs = hash_of_user(stuck.id.encode())
-
-    async with locking(rig, f"SELECT FROM counters WHERE hash = '{theirs}' FOR UPDATE"):
-        waiting = asyncio.ensure_future(stuck.send("GET", "/api/stats"))
-        await until_a_statement_waits(rig)
-        assert (await other.send("GET", "/api/stats")).status == 200
-
-    assert (await waiting).headers["X-RateLimit-User-Remaining"] == "999"
 
 
 async def test_a_statement_that_is_given_up_stops_in_postgres_too(rig):
