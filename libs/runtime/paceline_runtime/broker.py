@@ -27,6 +27,7 @@ from paceline_runtime.streams import Consumer, Heard, declare_streams
 # A pull that a restarted server has forgotten is noticed only when it runs out.
 PULL_SECONDS = 2
 BATCH = 200
+BUSY_BATCH = 20
 BATCH_SECONDS = 0.25
 _DECLARING = "declaring streams; NATS needs JetStream, on PACELINE_STREAM_REPLICAS servers or more"
 
@@ -154,6 +155,9 @@ class Broker:
                 for batch in batches.values():
                     events = [event for _, event in batch]
                     await self._handle([message for message, _ in batch], partial(handler, events))
+            # A busy stream's next events are left to gather in NATS: one by one they cost far more.
+            if len(messages) >= BUSY_BATCH and not messages[-1].metadata.num_pending:
+                await asyncio.sleep(BATCH_SECONDS)
 
         pull = PullSub(batch_size=BATCH, timeout=BATCH_SECONDS, batch=True)
         self._subscribe(consumer, pull, on_messages)
