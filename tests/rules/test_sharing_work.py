@@ -6,6 +6,7 @@ import pytest
 from structlog.contextvars import bound_contextvars, get_contextvars
 
 from paceline_contracts.errors import Unavailable
+from paceline_runtime import batching
 from paceline_runtime.batching import Batcher
 from paceline_runtime.slots import Slots
 
@@ -42,6 +43,29 @@ async def test_an_outage_is_not_tried_again_for_each_caller():
 
     assert [type(each) for each in outcomes] == [Unavailable] * 3
     assert len(batches) == 1
+
+
+async def test_turns_go_on_beside_one_that_is_stuck_but_not_beside_many(monkeypatch):
+    monkeypatch.setattr(batching, "STUCK_SECONDS", 0.001)
+    taken, freed = asyncio.Queue(), asyncio.Event()
+
+    async def echo(items):
+        if items == ["stuck"]:
+            taken.put_nowait(items)
+            await freed.wait()
+        return items
+
+    batcher, stuck = Batcher(echo), []
+    for _ in range(batching.MAX_TURNS_AT_ONCE):
+        assert await batcher.submit("quick") == "quick"
+        stuck.append(batcher.submit("stuck"))
+        await taken.get()
+    last = batcher.submit("quick")
+    await asyncio.wait([last], timeout=0.05)
+    assert not last.done()
+
+    freed.set()
+    assert await asyncio.gather(last, *stuck) == ["quick", "stuck", "stuck", "stuck"]
 
 
 async def test_a_batch_logs_under_no_callers_ids():

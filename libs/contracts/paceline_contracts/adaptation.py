@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, ValidationInfo, field_validator
 
-from paceline_contracts.plans import GoalRequest, JobFailed, JobRunning, Metadata
+from paceline_contracts.plans import GoalRequest, Metadata
 from paceline_contracts.wire import ANY_SPELLING, Int, Number, Wire
 from paceline_training.goal import MAX_WEEKS
 from paceline_training.plan import AdaptedPlan, Intensity, WorkoutType
@@ -149,9 +149,5 @@ class AdaptResult(Wire):
 
 
 class AdaptationComplete(AdaptResult):
+    # `Finished` relies on this being the only field added.
     status: Literal["complete"] = "complete"
-
-
-AdaptationStatus = Annotated[
-    JobRunning | AdaptationComplete | JobFailed, Field(discriminator="status")
-]

@@ -66,7 +66,10 @@ class Finished:
         return _JOB + self.to_json() + b"}"
 
 
-def job_in(reply: bytes) -> JobRunning | JobFailed | Finished:
+Job = JobRunning | JobFailed | Finished
+
+
+def job_in(reply: bytes) -> Job:
     """Reads the JSON of a JobRead, in which every version has written the status last."""
     if reply.endswith(_COMPLETE + b"}"):
         return Finished(reply[len(_JOB) : -len(_COMPLETE) - 1] + b"}")

@@ -158,6 +158,7 @@ class JobRunning(Wire):
 
 
 class JobComplete(PlanResult):
+    # `Finished` relies on this being the only field added.
     status: Literal["complete"] = "complete"
 
 

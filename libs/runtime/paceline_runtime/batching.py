@@ -11,6 +11,9 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 MAX_BATCH = 500
+# A turn that takes longer may be on a connection that has gone silent, so others pass it.
+STUCK_SECONDS = 0.5
+MAX_TURNS_AT_ONCE = 3
 
 
 class Batcher(Generic[Item, Result]):
@@ -26,20 +29,42 @@ class Batcher(Generic[Item, Result]):
         self._work = work
         self._most = most
         self._waiting: list[tuple[Item, asyncio.Future[Result]]] = []
-        self._working: asyncio.Task[None] | None = None
+        self._workers: set[asyncio.Task[None]] = set()
+        self._has_worker = False
 
     def submit(self, item: Item) -> asyncio.Future[Result]:
         outcome: asyncio.Future[Result] = asyncio.Future()
         self._waiting.append((item, outcome))
-        if self._working is None or self._working.done():
-            # With the first caller's context, the batch would log under that caller's ids.
-            self._working = asyncio.create_task(self._take_turns(), context=Context())
+        self._find_worker()
         return outcome
 
+    def _find_worker(self) -> None:
+        if self._waiting and not self._has_worker and len(self._workers) < MAX_TURNS_AT_ONCE:
+            self._has_worker = True
+            # With the first caller's context, the batch would log under that caller's ids.
+            worker = asyncio.create_task(self._take_turns(), context=Context())
+            self._workers.add(worker)
+            worker.add_done_callback(self._on_worker_done)
+
+    def _on_worker_done(self, worker: asyncio.Task[None]) -> None:
+        self._workers.discard(worker)
+        self._find_worker()
+
     async def _take_turns(self) -> None:
-        while batch := self._waiting[: self._most]:
+        is_stuck = False
+
+        def give_way() -> None:
+            nonlocal is_stuck
+            is_stuck, self._has_worker = True, False
+            self._find_worker()
+
+        while not is_stuck and (batch := self._waiting[: self._most]):
             del self._waiting[: self._most]
+            patience = asyncio.get_running_loop().call_later(STUCK_SECONDS, give_way)
             await self._settle(batch)
+            patience.cancel()
+        if not is_stuck:
+            self._has_worker = False
 
     async def _settle(self, batch: list[tuple[Item, asyncio.Future[Result]]]) -> None:
         try:

@@ -43,8 +43,11 @@ EXPECT_CALL = (
     .values(id=_CALL_ID, usage=_DRAFT, due_at=_DUE_AT)
     .on_conflict_do_nothing()
 )
-_NOTE = update(unreported_calls).filter_by(id=_CALL_ID).values(usage=_DRAFT)
-_MAKE_DUE = _NOTE.values(due_at=_DUE_AT).returning(unreported_calls.c.id)
+_REDRAFT = update(unreported_calls).values(usage=_DRAFT)
+# Whoever has it locked is reporting it as lost, so a note is too late and is not to wait.
+_unlocked = select(unreported_calls.c.id).filter_by(id=_CALL_ID).with_for_update(skip_locked=True)
+_NOTE = _REDRAFT.filter_by(id=_unlocked.correlate(None).scalar_subquery())
+_MAKE_DUE = _REDRAFT.filter_by(id=_CALL_ID).values(due_at=_DUE_AT).returning(unreported_calls.c.id)
 
 
 class MeteredSettings(StoreSettings):

@@ -20,7 +20,7 @@ from paceline_store.tables import outbox
 
 BATCH = 500
 PUBLISH_SECONDS = 2
-# Nobody waits for a sent row to be deleted, so many can share the commit.
+# No request waits for a sent row to be deleted, so many can share the commit.
 FORGET_EVERY_SECONDS = 0.1
 _FORGET = delete(outbox).where(outbox.c.id == any_(bindparam("ids", type_=ARRAY(outbox.c.id.type))))
 

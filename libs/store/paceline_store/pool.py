@@ -27,7 +27,7 @@ _CAUSES: dict[type[object], str] = {
 # The default method takes longer over a finished plan than any other statement of its life.
 _COMPRESS_QUICKLY = """
     SELECT set_config(name, 'lz4', false) FROM pg_settings
-    WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)
+    WHERE name = 'default_toast_compression' AND source = 'default' AND 'lz4' = ANY(enumvals)
 """
 
 

@@ -33,7 +33,7 @@ Connection: TypeAlias = "asyncpg.Connection[Record]"
 
 
 class Rows(list[Record]):
-    # Those returned or, if the statement returns none, those changed.
+    # Those returned or, if the statement returns none, those changed. Unset for a run each.
     rowcount: int
 
     def one(self) -> Record:
@@ -79,7 +79,8 @@ class _Shape:
         return state.statement, _processed(state.parameters, in_order)
 
     def bind_each(self, key: Any, runs: Sequence[Mapping[str, Any]]) -> list[Sequence[Any]]:
-        # What the statement itself holds is the same in every run.
+        # What the statement itself holds is the same in every run. Nothing else may carry over.
+        assert all(values.keys() == runs[0].keys() for values in runs)
         first = self._compiled.construct_params(
             runs[0], extracted_parameters=key and key.bindparams, escape_names=False
         )

@@ -11,6 +11,8 @@ from paceline_store.database import Database, Transaction
 
 # Past this a batch breaks up, so that a row held by a frozen replica stalls only who wants it.
 LOCK_MS = 250
+# The same for a batch that is a single statement: a condition that is always true.
+IMPATIENTLY = f"(SELECT set_config('lock_timeout', '{LOCK_MS}', true)) IS NOT NULL"
 # A batch's code runs with few pauses, and keeps all its locks until the last item is done.
 MOST = 32
 

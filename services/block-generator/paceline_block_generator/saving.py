@@ -7,6 +7,9 @@ from functools import partial
 from typing import Self
 from uuid import UUID
 
+from asyncpg import LockNotAvailableError
+from sqlalchemy import Executable
+
 from paceline_block_generator.calls import BlockCall
 from paceline_contracts import nudges
 from paceline_llm import Receipt
@@ -18,17 +21,21 @@ from paceline_store.database import Database, persistently
 from paceline_store.metering import note_calls
 from paceline_store.statements import as_rows, insert_all
 from paceline_store.tables import weeks
+from paceline_store.together import IMPATIENTLY
 from paceline_training.answer import WeekDraft
 
 # The first week saved wins, whoever brings it: even a holder that lost its claim has paid for it.
 # Nobody wants those of a plan that was erased.
-_SAVE = insert_all(
-    weeks,
-    *("generation_id", "number", "draft", "model", "premium_of"),
-    then="""
-        WHERE EXISTS (SELECT FROM generations WHERE id = given.generation_id FOR KEY SHARE)
-        ON CONFLICT DO NOTHING
-    """,
+_SAVE, _SAVE_IMPATIENTLY = (
+    insert_all(
+        weeks,
+        *("generation_id", "number", "draft", "model", "premium_of"),
+        then=f"""
+            WHERE EXISTS (SELECT FROM generations WHERE id = given.generation_id FOR KEY SHARE)
+            AND {patience} ON CONFLICT DO NOTHING
+        """,
+    )
+    for patience in ("true", IMPATIENTLY)
 )
 
 
@@ -48,11 +55,20 @@ class Shelf:
     def __init__(self, db: Database, bus: Bus) -> None:
         self._db = db
         self._bus = bus
-        self.save = writing_in_batches(self._save)
+        self._save_together = writing_in_batches(partial(self._save, _SAVE_IMPATIENTLY))
+        # One at a time, which leaves the other connections to the other plans.
+        self._waiting_on_a_lock = asyncio.Lock()
         self.note = writing_in_batches(partial(note_calls, db))
 
-    async def _save(self, written: list[_Week]) -> None:
-        await self._db.execute(_SAVE, as_rows(written))
+    async def save(self, written: list[_Week]) -> None:
+        try:
+            await self._save_together(written)
+        except LockNotAvailableError:  # Their plan is being erased, which may yet be rolled back.
+            async with self._waiting_on_a_lock:
+                await self._save(_SAVE, written)
+
+    async def _save(self, statement: Executable, written: list[_Week]) -> None:
+        await self._db.execute(statement, as_rows(written))
         for user_hash in {week.user_hash for week in written}:
             await self._bus.nudge(nudges.progressed(user_hash))
 

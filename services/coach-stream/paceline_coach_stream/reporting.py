@@ -15,10 +15,10 @@ from paceline_runtime.bus import Bus
 from paceline_runtime.process import report_failure
 from paceline_store.database import Database, persistently
 from paceline_store.metering import can_be_looked_up, expect_call, note_calls, report_calls
+from paceline_store.outbox import PUBLISH_SECONDS
 
 # A call that is over this soon is spared the writes that would let its event survive a crash.
 RECORD_AFTER_SECONDS = 0.5
-PUBLISH_SECONDS = 2
 LEAVING_SECONDS = 10
 
 

@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Callable
 
 from paceline_contracts import nudges
-from paceline_contracts.planner import READ_JOB, Finished, JobKey, job_in
-from paceline_contracts.plans import JobFailed, JobRunning, Progress
+from paceline_contracts.planner import READ_JOB, Job, JobKey, job_in
+from paceline_contracts.plans import JobRunning, Progress
 from paceline_gateway.context import Gateway
 from paceline_runtime.process import wait_for_any
 
@@ -13,8 +13,6 @@ from paceline_runtime.process import wait_for_any
 LOOK_AGAIN_SECONDS = 3
 # A plan's blocks bring their weeks at about the same time, and one answer can tell of them all.
 GATHER_SECONDS = 0.5
-
-Job = JobRunning | JobFailed | Finished
 
 
 async def look_at(gateway: Gateway, key: JobKey) -> Job:
@@ -30,7 +28,7 @@ async def watch(
     ended, progressed = asyncio.Event(), asyncio.Event()
 
     def hear(word: str) -> None:
-        (ended if word == "ended" else progressed).set()
+        (ended if nudges.ended(key.user_hash).endswith(word) else progressed).set()
 
     about = nudges.about_jobs if is_news else nudges.ended
     # Listening starts before the first read, so that no change can fall between the two.

@@ -24,7 +24,7 @@ from paceline_training.assemble import assemble_plan
 from paceline_training.goal import Goal
 from paceline_training.skeleton import Skeleton
 
-_THIS = bindparam("this_generation", type_=Uuid)
+THIS_GENERATION = bindparam("this_generation", type_=Uuid)
 _saved = (
     select(
         func.array_agg(aggregate_order_by(cast(weeks.c.draft, Text), weeks.c.number)).label(
@@ -32,7 +32,7 @@ _saved = (
         ),
         func.array_agg(aggregate_order_by(weeks.c.model, weeks.c.number)).label("models"),
     )
-    .filter_by(generation_id=_THIS)
+    .filter_by(generation_id=THIS_GENERATION)
     .subquery()
 )
 _MAKINGS = (
@@ -42,13 +42,13 @@ _MAKINGS = (
         cast(generations.c.skeleton, Text).label("skeleton"),
         (NOW - generations.c.started_at).label("elapsed"),
         select(func.count())
-        .where(calls.c.generation_id == _THIS)
+        .where(calls.c.generation_id == THIS_GENERATION)
         .scalar_subquery()
         .label("attempts"),
         _saved,
     )
     .join_from(generations, _saved, true())
-    .where(generations.c.id == _THIS, generations.c.state == GenerationState.RUNNING)
+    .where(generations.c.id == THIS_GENERATION, generations.c.state == GenerationState.RUNNING)
 )
 # Plans take turns, so the event loop is never held for longer than one. A thread would not spare
 # it: the loop would wait for the interpreter's lock after each read and write, which is worse.

@@ -1,6 +1,6 @@
 """A generation is the work that jobs share: starting, joining, reviving, cancelling, erasing.
 
-Every function here runs under its user's lock.
+Every function here that takes a transaction runs under its user's lock.
 """
 
 from collections.abc import Sequence

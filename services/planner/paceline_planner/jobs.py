@@ -85,7 +85,7 @@ async def seal(tx: Transaction, *generation_ids: UUID) -> None:
 
 
 def keyed(key: JobKey) -> dict[str, object]:
-    """The values for a statement that has `ALIVE`."""
+    """The values for a statement that has `KEYED` or `ALIVE`."""
     return {"user": key.user_hash, "job": key.job_id}
 
 

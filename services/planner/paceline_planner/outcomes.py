@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from functools import partial
 from uuid import UUID
 
-from sqlalchemy import JSON, Text, Uuid, bindparam, cast, func, select, update
+from sqlalchemy import JSON, Text, bindparam, cast, func, select, update
 
 from paceline_contracts import nudges
 from paceline_contracts.events import JobHasCompleted, JobHasFailed
 from paceline_contracts.quota import Admission
 from paceline_contracts.usage import WorkOutcome, work_ended
 from paceline_planner import rules
-from paceline_planner.assembly import assemble, read_makings
+from paceline_planner.assembly import THIS_GENERATION, assemble, read_makings
 from paceline_planner.metrics import PLANS_ENDED
 from paceline_planner.queue import release_blocks
 from paceline_planner.users import changing_jobs_of
@@ -129,10 +129,9 @@ async def _fail(tx: Transaction, generation: Record, message: str) -> Generation
     return GenerationState.FAILED
 
 
-_THIS = bindparam("this_generation", type_=Uuid)
 _NOTICE = (
     update(blocks)
-    .where(blocks.c.generation_id == _THIS, blocks.c.unnoticed_since.is_not(None))
+    .where(blocks.c.generation_id == THIS_GENERATION, blocks.c.unnoticed_since.is_not(None))
     .values(unnoticed_since=None)
 )
 _PROGRESS = (
@@ -145,12 +144,12 @@ _PROGRESS = (
         func.min(blocks.c.failure).label("failure"),
     )
     .join_from(generations, blocks)
-    .where(generations.c.id == _THIS)
+    .where(generations.c.id == THIS_GENERATION)
     .group_by(generations.c.id)
 )
 _STOP = (
     update(generations)
-    .filter_by(id=_THIS, state=GenerationState.RUNNING)
+    .filter_by(id=THIS_GENERATION, state=GenerationState.RUNNING)
     .values(
         result=cast(bindparam("json", type_=Text), JSON),
         stopped_at=NOW,
@@ -164,14 +163,14 @@ _STOP = (
         generations.c.started_at,
         generations.c.stopped_at,
         select(func.array_agg(weeks.c.premium_of))
-        .filter_by(generation_id=_THIS)
+        .filter_by(generation_id=THIS_GENERATION)
         .scalar_subquery()
         .label("premium_of"),
     )
 )
 _END_JOBS = (
     update(jobs)
-    .filter_by(generation_id=_THIS, state=JobState.ACTIVE)
+    .filter_by(generation_id=THIS_GENERATION, state=JobState.ACTIVE)
     .returning(jobs.c.id, jobs.c.generation_id)
 )
 _COMPLETE_JOBS = _END_JOBS.values(outcome="complete", ended_at=NOW)

@@ -1,4 +1,4 @@
-"""Counting a request that leaves nothing else behind, which a person is waiting on."""
+"""Counting a request that has no key and no premium use, and so leaves nothing else behind."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from paceline_quota.counters import Reading, Windows, columns_of, count_requests
 from paceline_quota.policies import Policies
 from paceline_runtime.batching import MAX_BATCH, Batcher
 from paceline_store.database import Database, Transaction
-from paceline_store.together import LOCK_MS, Together
+from paceline_store.together import IMPATIENTLY, Together
 
 # One round trip where `count_requests` takes four. It counts all of the requests or none, and
 # returns the windows as they were. It fails if another replica adds one of them meanwhile.
@@ -27,7 +27,7 @@ _COUNT_IF_ALL_FIT = text(f"""
             SELECT used, opened_at FROM counters
             WHERE (scope, hash) = (asked.scope, asked.hash) FOR UPDATE
         ) AS held ON true
-        WHERE (SELECT set_config('lock_timeout', '{LOCK_MS}', true)) IS NOT NULL
+        WHERE {IMPATIENTLY}
     ), timed AS (
         SELECT *, used > 0 AND opened_at > now - seconds * interval '1 second' AS is_open
         FROM seen, (SELECT max(read_at) AS now FROM seen) AS clock

@@ -3,6 +3,8 @@
 import asyncio
 from uuid import uuid4
 
+import pytest
+
 from paceline_contracts.identity import hash_of_user
 from paceline_simulator.control import Fault
 from tests.support.api import Job, new_address, plan_request
@@ -35,15 +37,27 @@ async def test_a_user_who_stays_locked_holds_up_nobody_elses_plan(rig):
     await (await waiting).plan()
 
 
-async def test_a_block_that_stays_locked_holds_up_no_other_block(rig):
-    await rig.sim.script(Fault("hang", times=2))
+@pytest.mark.parametrize(
+    ("fault", "statement"),
+    [
+        ("hang", "SELECT FROM blocks WHERE generation_id = '{}' FOR UPDATE"),
+        ("hang", "DELETE FROM generations WHERE id = '{}'"),
+        (
+            "silence",
+            "SELECT FROM unreported_calls WHERE usage->>'workId' = '{}' FOR UPDATE",
+        ),
+    ],
+    ids=["block", "plan", "call"],
+)
+async def test_a_row_that_stays_locked_holds_up_no_other_plan(rig, fault, statement):
+    await rig.sim.script(Fault(fault, times=2))
     stuck, other = await rig.runner().start(), await rig.runner().start()
     await rig.until_calls(2, "hanging")
-    theirs = await rig.generation_of(stuck)
 
-    async with locking(rig, f"SELECT FROM blocks WHERE generation_id = '{theirs}' FOR UPDATE"):
+    async with locking(rig, statement.format(await rig.generation_of(stuck))):
         await rig.sim.release()
-        await other.plan()
+        await until_a_statement_waits(rig)
+        assert (await other.outcome(timeout=15))["status"] == "complete"
 
     await stuck.plan()
     assert len(await rig.calls()) == 2
