@@ -5,6 +5,7 @@ A thin HTTP front has the two job routes, so that one client drives both sides.
 
 import argparse
 import asyncio
+import gc
 import os
 from datetime import UTC, datetime
 
@@ -43,9 +44,7 @@ async def write_block(brief):
         trace_id="DBOS",
     )
     reader, weeks = AnswerReader(brief), []
-    async with provider.call(request) as call:
-        async for text in call:
-            weeks += reader.feed(text)
+    await provider.call(request).read(lambda text: weeks.extend(reader.feed(text)))
     return weeks + reader.finish()
 
 
@@ -101,6 +100,9 @@ async def serve(host, port):
         DBOS.launch()
         await DBOS.register_queue_async(QUEUE, polling_interval_sec=POLLING_SECONDS)
         await runner.setup()
+        # As Paceline's services do.
+        gc.freeze()
+        gc.set_threshold(int(os.environ["YOUNG_OBJECTS"]))
         await web.TCPSite(runner, host, port, backlog=2048).start()
         await asyncio.Event().wait()
 

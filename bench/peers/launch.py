@@ -13,6 +13,7 @@ from bench.chats import MODEL, master_key
 from bench.lab import Lab
 from bench.peers.environment import HERE, ROOT, peer_python
 from bench.results import require
+from paceline_runtime.process import YOUNG_OBJECTS
 from paceline_stack import SERVICES, Process
 from paceline_stack.ports import LOOPBACK, answers_ok, free_port
 from paceline_stack.process import Command, Supervisor, until_ready
@@ -26,6 +27,8 @@ _LITELLM_SETTINGS = {
     "LITELLM_MODE": "PRODUCTION",
     "LITELLM_LOG": "ERROR",
     "LITELLM_TELEMETRY_DISABLED": "True",
+    # The thresholds that Paceline's services give the garbage collector.
+    "PYTHON_GC_THRESHOLD": f"{YOUNG_OBJECTS},10,10",
     # Each of these would otherwise be fetched from the internet.
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
     "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
@@ -77,7 +80,7 @@ class Peer:
             process.resume()
         yield
         for process in self.processes:
-            _require_loopback(process)
+            require_loopback(process)
             process.freeze()
 
 
@@ -91,6 +94,7 @@ async def running_dbos(lab: Lab, count: int) -> AsyncIterator[Peer]:
         "PACELINE_LLM_BASE_URL": f"{lab.stack.simulator_url}/v1",
         "PACELINE_LLM_DIALECT": "openrouter",
         "PACELINE_LLM_API_KEY": "simulated",
+        "YOUNG_OBJECTS": str(YOUNG_OBJECTS),
     }
     argv: list[str | Path] = [peer_python(), "-P", HERE / "dbos_app.py"]
     with _supervising(lab) as supervisor:
@@ -137,12 +141,14 @@ def _supervising(lab: Lab) -> Iterator[Supervisor]:
     supervisor = Supervisor(folder, Reaper(erase=folder))
     try:
         yield supervisor
+        for process in supervisor.processes:
+            require_loopback(process)
     finally:
         supervisor.kill_all()
         supervisor.reaper.dismiss()
 
 
-def _require_loopback(process: Process) -> None:
+def require_loopback(process: Process) -> None:
     for connection in psutil.Process(process.pid).net_connections():
         hosts = {address.ip for address in (connection.laddr, connection.raddr) if address}
         require(hosts <= {LOOPBACK}, f"{process.name} has a socket beyond loopback: {hosts}")

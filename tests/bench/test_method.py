@@ -2,10 +2,12 @@
 
 import asyncio
 import json
+import os
 from functools import partial
 from random import Random
 from types import SimpleNamespace
 
+import psutil
 import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer as Server
@@ -13,6 +15,7 @@ from aiohttp.test_utils import TestServer as Server
 from bench.load import client, interleaved, keep_busy, medians
 from bench.measures.crash import spread
 from bench.measures.tokens import require_words, written_out
+from bench.peers.launch import require_loopback
 from bench.plans import PlanClient, samples
 from bench.results import BenchError
 
@@ -54,6 +57,17 @@ async def test_another_runners_plan_voids_the_measure():
         await plans.get_plan(http)
         with pytest.raises(BenchError, match="differs"):
             await plans.get_plan(http)
+
+
+def test_a_peer_that_listens_beyond_loopback_voids_the_measure(monkeypatch):
+    listener = SimpleNamespace(laddr=SimpleNamespace(ip="127.0.0.1"), raddr=())
+    monkeypatch.setattr(psutil.Process, "net_connections", lambda _process: [listener])
+    peer = SimpleNamespace(name="peer", pid=os.getpid())
+
+    require_loopback(peer)
+    listener.laddr.ip = "0.0.0.0"
+    with pytest.raises(BenchError, match="beyond loopback"):
+        require_loopback(peer)
 
 
 def test_kills_strike_every_part_of_a_plans_life():
