@@ -23,9 +23,8 @@ class Effort:
     def pick(self, full: Figure, *, quick: Figure) -> Figure:
         return quick if self.quick else full
 
-    @property
-    def rounds(self) -> int:
-        return self.pick(3, quick=1)
+    def rounds(self, full: int) -> int:
+        return self.pick(full, quick=1)
 
 
 def client() -> aiohttp.ClientSession:
@@ -75,6 +74,10 @@ async def interleaved(
     return figures
 
 
+def column(rounds: Iterable[Figures], name: str) -> list[float]:
+    return [figures[name] for figures in rounds]
+
+
 def medians(rounds: Iterable[Figures]) -> Figures:
     each = list(rounds)
-    return {name: median(figures[name] for figures in each) for name in each[0]}
+    return {name: median(column(each, name)) for name in each[0]}

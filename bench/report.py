@@ -27,8 +27,8 @@ def target_of(row: Row) -> str:
 
 def markdown(outcomes: Sequence[Outcome], machine: Mapping[str, str]) -> str:
     table = [
-        "| Measure | Paceline | Baseline | Ratio | Target | Result |",
-        "|-|-|-|-|-|-|",
+        "| Measure | Paceline | Baseline | Ratio | All rounds | Target | Result |",
+        "|-|-|-|-|-|-|-|",
         *(_line(row) for outcome in outcomes for row in outcome.rows),
     ]
     notes = [f"- {note}" for outcome in outcomes for note in outcome.notes]
@@ -50,6 +50,7 @@ def _line(row: Row) -> str:
         f"{figure(row.ours)}{unit}",
         f"{figure(row.baseline)}{unit} ({row.baseline_name})",
         ratio_of(row),
+        " to ".join(map(figure, row.extremes or ())),
         target_of(row),
         "met" if row.met else "**MISSED**",
     )

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -35,6 +36,15 @@ def cpu_seconds(processes: Sequence[Process]) -> Figures:
 
 def cpu_since(before: Figures, processes: Sequence[Process]) -> Figures:
     return {name: now - before[name] for name, now in cpu_seconds(processes).items()}
+
+
+def seconds_waited_for_a_core(pid: int) -> float:
+    """Of its main thread so far: ready to run, while the cores ran something else."""
+    try:
+        return int(Path(f"/proc/{pid}/schedstat").read_text().split()[1]) / 1e9
+    except FileNotFoundError:
+        # Not every kernel keeps count.
+        return 0
 
 
 def pss_megabytes(process: Process) -> float:

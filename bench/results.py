@@ -1,7 +1,8 @@
 """What a measure hands back."""
 
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self
 
 
 class BenchError(Exception):
@@ -29,9 +30,34 @@ class Row:
     baseline: float
     baseline_name: str
     target: Target
+    # The lowest and the highest ratio of its rounds, if it had several.
+    extremes: tuple[float, float] | None = None
 
     def __post_init__(self) -> None:
         require(self.ours > 0 and self.baseline > 0, f"{self.measure}: too small to measure.")
+
+    @classmethod
+    def of_rounds(
+        cls,
+        measure: str,
+        unit: str,
+        ours: Iterable[float],
+        baseline: Iterable[float],
+        baseline_name: str,
+        target: Target,
+    ) -> Self:
+        """The round with the median ratio.
+
+        Each side's own median could come from a different minute of a machine whose speed drifts.
+        """
+        rounds = [
+            cls(measure, unit, our, their, baseline_name, target)
+            for our, their in zip(ours, baseline, strict=True)
+        ]
+        ratios = [each.ratio for each in rounds]
+        # Of two in the middle, the worse.
+        middle = sorted(rounds, key=lambda each: each.margin)[(len(rounds) - 1) // 2]
+        return replace(middle, extremes=(min(ratios), max(ratios))) if rounds[1:] else middle
 
     @property
     def ratio(self) -> float:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from bench.lab import OURS, Lab
-from bench.load import Effort, Figures, Job, interleaved, keep_busy, medians
+from bench.load import Effort, Figures, Job, column, interleaved, keep_busy, medians
 from bench.peers.launch import Peer
 from bench.resources import cpu_seconds, cpu_since, until_quiet
 from bench.results import Outcome, Row, Target
@@ -40,13 +40,13 @@ async def compare_rates(
         await turn(_WARM_UP_SECONDS)
     seconds = effort.pick(5, quick=3)
     rounds = await interleaved(
-        {name: partial(turn, seconds) for name, turn in turns.items()}, effort.rounds
+        {name: partial(turn, seconds) for name, turn in turns.items()}, effort.rounds(7)
     )
-    middle = {name: medians(figures) for name, figures in rounds.items()}
+    our_rates, their_rates = (column(rounds[name], _RATE) for name in turns)
     baseline = f"{peer.name}, {len(peer.processes)} processes"
     return Outcome(
-        [Row(measure, "/s", middle[OURS][_RATE], middle[peer.name][_RATE], baseline, target)],
-        [_cpu_note(name, noun, figures) for name, figures in middle.items()],
+        [Row.of_rounds(measure, "/s", our_rates, their_rates, baseline, target)],
+        [_cpu_note(name, noun, medians(figures)) for name, figures in rounds.items()],
         dict(rounds),
     )
 

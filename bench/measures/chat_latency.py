@@ -21,7 +21,7 @@ _PAUSE_SECONDS = 0.01
 async def measure(effort: Effort) -> Outcome:
     async with open_lab() as lab:
         with running_litellm(lab, 1) as litellm:
-            turn = partial(_turn, lab, effort.pick(40, quick=25))
+            turn = partial(_turn, lab, effort.pick(15, quick=25))
 
             async def their_turn() -> Figures:
                 with litellm.awake():
@@ -32,14 +32,19 @@ async def measure(effort: Effort) -> Outcome:
                 _DIRECT: partial(turn, CompletionClient(lab, [lab.stack.simulator_url])),
                 litellm.name: their_turn,
             }
-            await interleaved(sides, 1)
-            rounds = await interleaved(sides, effort.rounds)
-    ours, direct, theirs = (medians(rounds[name]) for name in (OURS, _DIRECT, litellm.name))
-    target = Target("at most", 1 / 4)
+            await interleaved(sides, 2)
+            rounds = await interleaved(sides, effort.rounds(11))
+    direct, target = medians(rounds[_DIRECT]), Target("at most", 1 / 4)
+
+    def added(side: str, name: str) -> list[float]:
+        return [figures[name] - direct[name] for figures in rounds[side]]
+
     return Outcome(
         [
-            Row(name, "ms", ours[name] - alone, theirs[name] - alone, litellm.name, target)
-            for name, alone in direct.items()
+            Row.of_rounds(
+                name, "ms", added(OURS, name), added(litellm.name, name), litellm.name, target
+            )
+            for name in direct
         ],
         [
             f"The simulator alone answers a chat in {direct[_LATENCY]:.2f} ms, and streams its "

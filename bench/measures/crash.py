@@ -14,7 +14,7 @@ from statistics import median
 import aiohttp
 
 from bench.lab import MODEL_TOKENS_PER_SECOND, OURS, Lab, open_lab
-from bench.load import Effort, Figures, client, medians
+from bench.load import Effort, Figures, client, column
 from bench.peers.launch import Peer, running_dbos
 from bench.plans import BLOCKS, PlanClient, PlanJob, samples
 from bench.results import Outcome, Row, Target, require
@@ -39,22 +39,13 @@ async def measure(effort: Effort) -> Outcome:
         chance = Random(0)
         rounds = [
             await _round(lab, dbos, sides, spread(_PLANS, life, chance), undisturbed)
-            for _ in range(effort.rounds)
+            for _ in range(effort.rounds(3))
         ]
-    again = medians(tokens for tokens, _ in rounds)
+    ours, theirs = (column((tokens for tokens, _ in rounds), name) for name in sides)
     waits = {name: median(seconds[name] for _, seconds in rounds) for name in sides}
-    name = "Tokens paid again after a SIGKILL"
+    name, target = "Tokens paid again after a SIGKILL", Target("at most", 1 / 3)
     return Outcome(
-        [
-            Row(
-                name,
-                "tokens a plan",
-                again[OURS],
-                again[dbos.name],
-                dbos.name,
-                Target("at most", 1 / 3),
-            )
-        ],
+        [Row.of_rounds(name, "tokens a plan", ours, theirs, dbos.name, target)],
         [
             f"With no crash, that plan is billed {undisturbed:,} output tokens. After the kill, "
             f"the last plan arrives in {waits[OURS]:.0f} s from Paceline, which waits for its "

@@ -5,7 +5,7 @@ from functools import partial
 from statistics import median
 
 from bench.lab import MODEL_TOKENS_PER_SECOND, Lab, open_lab
-from bench.load import Effort, Figures, client, interleaved, keep_busy, medians, timed
+from bench.load import Effort, Figures, client, column, interleaved, keep_busy, medians, timed
 from bench.plans import BLOCKS, PlanClient, samples
 from bench.resources import cpu_seconds, cpu_since, name_of
 from bench.results import Outcome, Row, Target
@@ -21,13 +21,14 @@ async def measure(effort: Effort) -> Outcome:
         names = [name_of(process) for process in lab.stack.processes()]
         rounds = await interleaved(
             {"crowd": partial(_turn, lab, plans, _USERS), "alone": partial(_turn, lab, plans, 1)},
-            effort.rounds,
+            effort.rounds(3),
         )
-    crowd, alone = medians(rounds["crowd"]), medians(rounds["alone"])
+    slowest, alone = column(rounds["crowd"], "slowest"), column(rounds["alone"], "slowest")
+    crowd = medians(rounds["crowd"])
     cpu = ", ".join(f"{name} {crowd[name]:.1f}" for name in names)
     name, target = f"The slowest of {_USERS} plans at once", Target("at most", 1.5)
     return Outcome(
-        [Row(name, "s", crowd["slowest"], alone["slowest"], "one plan alone", target)],
+        [Row.of_rounds(name, "s", slowest, alone, "one plan alone", target)],
         [
             f"The median of the {_USERS} plans takes {crowd['median']:.1f} s, with up to "
             f"{crowd['streams']:.0f} streams open and {crowd['retries']:.0f} requests sent again "

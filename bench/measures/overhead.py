@@ -2,7 +2,6 @@
 
 import asyncio
 from dataclasses import asdict
-from statistics import median
 
 import aiohttp
 
@@ -36,12 +35,13 @@ async def measure(effort: Effort) -> Outcome:
             await lab.billed(BLOCKS)
             return seconds
 
-        rounds = await interleaved({OURS: through_paceline, _ALONE: alone}, effort.rounds)
-    ours, baseline = median(rounds[OURS]), median(rounds[_ALONE])
+        rounds = await interleaved({OURS: through_paceline, _ALONE: alone}, effort.rounds(5))
     name = f"Time to plan at {MODEL_TOKENS_PER_SECOND} tokens a second"
+    row = Row.of_rounds(name, "s", rounds[OURS], rounds[_ALONE], _ALONE, Target("at most", 1.02))
+    added_ms = 1000 * (row.ours - row.baseline)
     return Outcome(
-        [Row(name, "s", ours, baseline, _ALONE, Target("at most", 1.02))],
-        [f"Paceline adds {1000 * (ours - baseline):.0f} ms to a plan's slowest model call."],
+        [row],
+        [f"Paceline adds {added_ms:.0f} ms to a plan's slowest model call."],
         dict(rounds),
     )
 

@@ -1,7 +1,6 @@
 """Plans a second with more generators, when the model's pace and the slots are the limit."""
 
 from functools import partial
-from statistics import median
 
 from bench.lab import Lab, open_lab
 from bench.load import Effort, interleaved, keep_busy
@@ -21,14 +20,13 @@ _PLANS_PER_GENERATOR = 5
 async def measure(effort: Effort) -> Outcome:
     async with open_lab(generators=max(_GENERATORS), slots=_SLOTS) as lab:
         turns = {str(count): partial(_turn, lab, count) for count in reversed(_GENERATORS)}
-        rounds = await interleaved(turns, effort.rounds)
-    one = median(rounds["1"])
+        rounds = await interleaved(turns, effort.rounds(3))
     rows = [
-        Row(
+        Row.of_rounds(
             f"Plans a second, {count} generators",
             "/s",
-            median(rounds[str(count)]),
-            one,
+            rounds[str(count)],
+            rounds["1"],
             "one generator",
             Target("at least", 0.9 * count),
         )

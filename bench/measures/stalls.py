@@ -1,4 +1,8 @@
-"""The longest that each service's event loop is held up, seen as the worst time of its /health."""
+"""The longest that each service's event loop is held up, seen as the worst time of its /health.
+
+The load keeps every core busy, so the time that a service spends waiting for one is taken off:
+it depends on the machine, and not on what the service does.
+"""
 
 import asyncio
 import multiprocessing
@@ -12,8 +16,9 @@ import uvloop
 
 from bench.chats import ChatClient
 from bench.lab import Lab, open_lab
-from bench.load import Effort, Figures, client, interleaved, keep_busy, medians
+from bench.load import Effort, Figures, client, column, interleaved, keep_busy, medians
 from bench.plans import BLOCKS, PlanClient
+from bench.resources import seconds_waited_for_a_core
 from bench.results import Outcome, Row, Target
 from bench.throughput import CLIENTS
 from paceline_stack import SERVICES
@@ -21,6 +26,9 @@ from paceline_stack import SERVICES
 # What asyncio's debug mode reports as a slow callback.
 _ALLOWED_MS = 100
 _PROBE_EVERY_SECONDS = 0.01
+_STALL, _WHOLE = "stall", "with waits for a core"
+
+Probes = dict[str, Figures]
 
 
 async def measure(effort: Effort) -> Outcome:
@@ -30,30 +38,33 @@ async def measure(effort: Effort) -> Outcome:
             await _idle(lab, prober, 0.1)
             await _loaded(lab, prober, 1)
             rounds = await interleaved(
-                {"idle": partial(_idle, lab, prober, 3), "load": partial(_loaded, lab, prober, 3)},
-                effort.rounds,
+                {"idle": partial(_idle, lab, prober, 1), "load": partial(_loaded, lab, prober, 3)},
+                effort.rounds(7),
             )
-    idle, loaded = medians(rounds["idle"]), medians(rounds["load"])
-    rows = [
-        Row(
-            f"Longest stall under load, {name}",
-            "ms",
-            loaded[name],
-            idle[name] + _ALLOWED_MS,
-            f"idle, plus {_ALLOWED_MS} ms",
-            Target("at most", 1),
+    rows, whole = [], []
+    for name in SERVICES:
+        idle, loaded = ([probes[name] for probes in rounds[side]] for side in ("idle", "load"))
+        rows.append(
+            Row.of_rounds(
+                f"Longest stall under load, {name}",
+                "ms",
+                column(loaded, _STALL),
+                [stall + _ALLOWED_MS for stall in column(idle, _STALL)],
+                f"idle, plus {_ALLOWED_MS} ms",
+                Target("at most", 1),
+            )
         )
-        for name in SERVICES
-    ]
-    return Outcome(rows, raw=dict(rounds))
+        whole.append(f"{name} {medians(loaded)[_WHOLE]:.0f}")
+    note = f"With its waits for a core, the slowest probe under load, in ms: {', '.join(whole)}."
+    return Outcome(rows, [note], dict(rounds))
 
 
-async def _idle(lab: Lab, prober: Executor, seconds: float) -> Figures:
+async def _idle(lab: Lab, prober: Executor, seconds: float) -> Probes:
     await lab.begin()
     return await _probed(lab, prober, seconds)
 
 
-async def _loaded(lab: Lab, prober: Executor, seconds: float) -> Figures:
+async def _loaded(lab: Lab, prober: Executor, seconds: float) -> Probes:
     await lab.begin()
     worst, (plans, _), (chats, _) = await asyncio.gather(
         _probed(lab, prober, seconds),
@@ -64,25 +75,31 @@ async def _loaded(lab: Lab, prober: Executor, seconds: float) -> Figures:
     return worst
 
 
-async def _probed(lab: Lab, prober: Executor, seconds: float) -> Figures:
-    urls = {name: f"{lab.stack.replicas(name)[0].metrics_url}/health" for name in SERVICES}
-    return await asyncio.get_running_loop().run_in_executor(prober, _run_probes, urls, seconds)
+async def _probed(lab: Lab, prober: Executor, seconds: float) -> Probes:
+    replicas = {name: lab.stack.replicas(name)[0] for name in SERVICES}
+    targets = {name: (f"{each.metrics_url}/health", each.pid) for name, each in replicas.items()}
+    return await asyncio.get_running_loop().run_in_executor(prober, _run_probes, targets, seconds)
 
 
-def _run_probes(urls: Mapping[str, str], seconds: float) -> Figures:
-    async def probe_all() -> Figures:
+def _run_probes(targets: Mapping[str, tuple[str, int]], seconds: float) -> Probes:
+    async def probe_all() -> Probes:
         async with client() as http:
-            worst = await asyncio.gather(*(worst_ms(http, url, seconds) for url in urls.values()))
-        return dict(zip(urls, worst, strict=True))
+            worst = await asyncio.gather(
+                *(_worst_ms(http, url, pid, seconds) for url, pid in targets.values())
+            )
+        return dict(zip(targets, worst, strict=True))
 
     return uvloop.run(probe_all())
 
 
-async def worst_ms(http: aiohttp.ClientSession, url: str, seconds: float) -> float:
-    worst, until = 0.0, time.perf_counter() + seconds
+async def _worst_ms(http: aiohttp.ClientSession, url: str, pid: int, seconds: float) -> Figures:
+    stall, whole, until = 0.0, 0.0, time.perf_counter() + seconds
     while (began := time.perf_counter()) < until:
+        before = seconds_waited_for_a_core(pid)
         async with http.get(url, raise_for_status=True) as response:
             await response.read()
-        worst = max(worst, time.perf_counter() - began)
+        waited = seconds_waited_for_a_core(pid) - before
+        took = time.perf_counter() - began
+        stall, whole = max(stall, took - waited), max(whole, took)
         await asyncio.sleep(_PROBE_EVERY_SECONDS)
-    return 1000 * worst
+    return {_STALL: 1000 * stall, _WHOLE: 1000 * whole}

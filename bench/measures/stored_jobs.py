@@ -1,17 +1,23 @@
 """Accepting and polling a job when many are stored, against when few are.
 
 Making 100,000 plans would take an hour, so one real plan's rows are copied for other users.
+Each size has a stack of its own, so that the two can take turns request by request.
 """
 
 import asyncio
 import time
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from functools import partial
 from random import Random
 from statistics import median
 
+import aiohttp
 import asyncpg
 
 from bench.lab import Lab, open_lab
-from bench.load import Effort, Figures, client, medians, timed
+from bench.load import Effort, Figures, client, column, interleaved, timed
 from bench.plans import JOBS, PlanClient, PlanJob, Sample, samples
 from bench.resources import until_quiet
 from bench.results import Outcome, Row, Target, require
@@ -20,7 +26,7 @@ from paceline_contracts.identity import hash_of_user
 _FEW = 1_000
 # The shortest plan. A longer one adds rows to the same indexes, and minutes to the copying.
 _WEEKS = 4
-_TURNS, _JOBS_PER_TURN = 3, 20
+_NEW_JOBS, _POLLS = 24, 60
 _PAUSE_SECONDS = 0.02
 # All that a job leaves behind, in the order of the foreign keys, and which rows are its user's.
 _TABLES = {
@@ -38,49 +44,84 @@ _NAMES_THE_USER = ("user_hash", "hash", "spender")
 _ACCEPTING, _POLLING = "Accepting a job", "Polling a job"
 
 
+@dataclass(frozen=True)
+class _Side:
+    lab: Lab
+    db: "asyncpg.Connection[asyncpg.Record]"
+    sample: Sample
+    stored: int
+
+    async def accept(self, http: aiohttp.ClientSession) -> float:
+        plans, began = PlanClient(self.lab, only=self.sample), time.perf_counter()
+        job = await plans.submit(http)
+        seconds = time.perf_counter() - began
+        await plans.collect(http, job)
+        await asyncio.sleep(_PAUSE_SECONDS)
+        return seconds
+
+    async def poll(self, http: aiohttp.ClientSession, jobs: list[PlanJob]) -> float:
+        return await timed(PlanClient(self.lab, only=self.sample).collect(http, jobs.pop()))
+
+    async def some_jobs(self) -> list[PlanJob]:
+        jobs = []
+        for user in map(_user, Random().sample(range(self.stored), _POLLS)):
+            key = await self.db.fetchval("SELECT id FROM jobs WHERE user_hash = $1", _hash(user))
+            url = f"{self.lab.stack.url}{JOBS}/{key}"
+            jobs.append(PlanJob(url, self.lab.headers(user), self.sample))
+        return jobs
+
+
 async def measure(effort: Effort) -> Outcome:
-    many, sample = effort.pick(100_000, quick=10_000), samples(_WEEKS)[0]
-    rounds: dict[int, list[Figures]] = {_FEW: [], many: []}
+    stored = effort.pick(100_000, quick=10_000)
+    async with _storing(_FEW) as few, _storing(stored) as many:
+        sides = {"few": few, "many": many}
+        await _round(sides)
+        rounds = [await _round(sides) for _ in range(effort.rounds(7))]
+    figures = {side: [each[side] for each in rounds] for side in sides}
+    return Outcome(
+        [
+            Row.of_rounds(
+                f"{name}, {stored:,} stored",
+                "ms",
+                column(figures["many"], name),
+                column(figures["few"], name),
+                f"{_FEW:,} stored",
+                Target("at most", 1.2),
+            )
+            for name in (_ACCEPTING, _POLLING)
+        ],
+        raw=dict(figures),
+    )
+
+
+@asynccontextmanager
+async def _storing(count: int) -> AsyncIterator[_Side]:
+    sample = samples(_WEEKS)[0]
     async with open_lab() as lab, lab.database() as db:
         async with client() as http:
             await PlanClient(lab, only=sample).get_plan(http)
         await _keep_originals(db)
-        # Few both before and after, as filling is too slow for the sizes to take many turns.
-        for stored in (_FEW, many, _FEW):
-            await _store_copies(db, stored)
-            await _turn(lab, db, sample, stored)
-            rounds[stored] += [await _turn(lab, db, sample, stored) for _ in range(_TURNS)]
-    ours, baseline, target = medians(rounds[many]), medians(rounds[_FEW]), Target("at most", 1.2)
-    return Outcome(
-        [
-            Row(f"{name}, {many:,} stored", "ms", ours[name], few, f"{_FEW:,} stored", target)
-            for name, few in baseline.items()
-        ],
-        raw={str(stored): figures for stored, figures in rounds.items()},
-    )
+        await _store_copies(db, count)
+        yield _Side(lab, db, sample, count)
 
 
-async def _turn(
-    lab: Lab, db: "asyncpg.Connection[asyncpg.Record]", sample: Sample, stored: int
-) -> Figures:
-    plans, accepting, polling = PlanClient(lab, only=sample), [], []
-    old_jobs = []
-    for user in map(_user, Random().sample(range(stored), _JOBS_PER_TURN)):
-        key = await db.fetchval("SELECT id FROM jobs WHERE user_hash = $1", _hash(user))
-        old_jobs.append(PlanJob(f"{lab.stack.url}{JOBS}/{key}", lab.headers(user), sample))
-    await lab.begin()
+async def _round(sides: Mapping[str, _Side]) -> dict[str, Figures]:
+    old_jobs = {name: await side.some_jobs() for name, side in sides.items()}
+    await asyncio.gather(*(side.lab.begin() for side in sides.values()))
     async with client() as http:
-        for _ in range(_JOBS_PER_TURN):
-            began = time.perf_counter()
-            job = await plans.submit(http)
-            accepting.append(time.perf_counter() - began)
-            await plans.collect(http, job)
-            await asyncio.sleep(_PAUSE_SECONDS)
-        await until_quiet(lab.stack.processes())
-        for job in old_jobs:
-            polling.append(await timed(plans.collect(http, job)))
-    await lab.billed(_JOBS_PER_TURN)
-    return {_ACCEPTING: 1000 * median(accepting), _POLLING: 1000 * median(polling)}
+        accepting = await interleaved(
+            {name: partial(side.accept, http) for name, side in sides.items()}, _NEW_JOBS
+        )
+        await asyncio.gather(*(until_quiet(side.lab.stack.processes()) for side in sides.values()))
+        polling = await interleaved(
+            {name: partial(side.poll, http, old_jobs[name]) for name, side in sides.items()}, _POLLS
+        )
+    for side in sides.values():
+        await side.lab.billed(_NEW_JOBS)
+    return {
+        name: {_ACCEPTING: 1000 * median(accepting[name]), _POLLING: 1000 * median(polling[name])}
+        for name in sides
+    }
 
 
 async def _keep_originals(db: "asyncpg.Connection[asyncpg.Record]") -> None:

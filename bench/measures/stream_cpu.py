@@ -7,7 +7,7 @@ from typing import Any
 
 from bench.chats import ChatClient
 from bench.lab import Lab, open_lab
-from bench.load import Effort, Figures, interleaved, keep_busy, medians
+from bench.load import Effort, Figures, column, interleaved, keep_busy
 from bench.plans import samples
 from bench.resources import cpu_seconds, cpu_since
 from bench.results import Outcome, Row, Target, require
@@ -25,7 +25,8 @@ _USUAL_REPEATS = 9
 # A frame for each token, as a model sends them, but sooner.
 _FRAMES_PER_SECOND = 1_000
 _CLIENTS = 4
-_READER_TOKENS = 100_000
+# A reading takes some 20 ms, so that the machine changes little within a round.
+_READER_TOKENS, _READER_ROUNDS = 20_000, 101
 
 
 async def measure(effort: Effort) -> Outcome:
@@ -36,22 +37,24 @@ async def measure(effort: Effort) -> Outcome:
                 "usual": partial(_chats, lab, 1, streams=_CLIENTS * _LONGER),
                 "long": partial(_chats, lab, _LONGER, streams=_CLIENTS),
             },
-            effort.rounds,
+            effort.rounds(5),
         )
-    usual, long = medians(chats["usual"]), medians(chats["long"])
-    rows = [_row(name, long[name], usual[name]) for name in _SERVICES]
+    rows = [
+        _row(name, column(chats["long"], name), column(chats["usual"], name)) for name in _SERVICES
+    ]
 
-    answers = _block_answers()
-    readings = [{shape: _read(weeks) for shape, weeks in answers.items()} for _ in range(5)]
-    # The work is the same each time, so all above the least is disturbance.
-    reader = {shape: min(each[shape] for each in readings) for shape in answers}
-    rows.append(_row("reader", max(reader["more weeks"], reader["longer weeks"]), reader["usual"]))
+    shapes = {shape: partial(_read, weeks) for shape, weeks in _block_answers().items()}
+    readings = await interleaved(shapes, _READER_ROUNDS)
+    longer = [
+        _row("reader", readings[shape], readings["usual"]) for shape in shapes if shape != "usual"
+    ]
+    rows.append(max(longer, key=lambda row: row.ratio))
     return Outcome(rows, raw={"chats": chats, "reader": readings})
 
 
-def _row(where: str, long: float, usual: float) -> Row:
+def _row(where: str, long: list[float], usual: list[float]) -> Row:
     name = f"CPU a token at {_LONGER} times the length, {where}"
-    return Row(name, "µs", long, usual, "the usual length", _LINEAR)
+    return Row.of_rounds(name, "µs", long, usual, "the usual length", _LINEAR)
 
 
 async def _chats(lab: Lab, times: int, *, streams: int) -> Figures:
@@ -73,13 +76,13 @@ def _block_answers() -> dict[str, list[Any]]:
     """An answer can grow by weeks or within them, and a reader could be quadratic in either."""
     weeks = list(json.loads(samples()[0].answers[0]).values())
     return {
-        "usual": weeks,
         "more weeks": weeks * _LONGER,
+        "usual": weeks,
         "longer weeks": [sessions * _LONGER for sessions in weeks],
     }
 
 
-def _read(weeks: list[Any]) -> float:
+async def _read(weeks: list[Any]) -> float:
     """Microseconds a token, fed one token at a time."""
     numbered = dict(enumerate(weeks, 1))
     text = json.dumps({f"w{n}": week for n, week in numbered.items()}, separators=(",", ":"))
@@ -92,6 +95,6 @@ def _read(weeks: list[Any]) -> float:
     repeats, began = _READER_TOKENS // len(pieces), time.process_time()
     for _ in range(repeats):
         reader = AnswerReader(brief)
-        read = [draft for piece in pieces for draft in reader.feed(piece)] + reader.finish()
-        require(len(read) == len(weeks), "The reader lost a week.")
+        read = sum(len(reader.feed(piece)) for piece in pieces) + len(reader.finish())
+        require(read == len(weeks), "The reader lost a week.")
     return 1e6 * (time.process_time() - began) / (repeats * tokens_in(len(text)))

@@ -35,7 +35,21 @@ def test_a_figure_of_nothing_is_no_win():
 def test_a_narrow_miss_is_shown_as_one():
     table = markdown([Outcome([row(102.04, "at most", 1.02)])], {"Python": "3.11"})
 
-    assert "| 102 ms | 100 ms (a peer) | 1.0204 | ≤ 1.02 | **MISSED** |" in table
+    assert "| 102 ms | 100 ms (a peer) | 1.0204 |  | ≤ 1.02 | **MISSED** |" in table
+
+
+def test_a_round_is_compared_with_its_own_baseline():
+    # The machine slows down between the two turns of the second round.
+    ours, theirs = [12, 12, 6], [10, 5, 5]
+
+    middle = Row.of_rounds("Plans", "/s", ours, theirs, "a peer", Target("at least", 2))
+
+    assert "| 1.20 | 1.20 to 2.40 | ≥ 2 | **MISSED** |" in markdown([Outcome([middle])], {})
+
+
+@pytest.mark.parametrize("bound", ["at least", "at most"])
+def test_rounds_that_are_split_evenly_are_a_miss(bound):
+    assert not Row.of_rounds("Plans", "/s", [1, 3], [2, 2], "a peer", Target(bound, 1)).met
 
 
 def test_figures_keep_three_digits():
