@@ -25,7 +25,7 @@ from paceline_runtime.slots import Slots
 from paceline_runtime.streams import Consumer, Heard, declare_streams
 
 # A pull that a restarted server has forgotten is noticed only when it runs out.
-PULL_SECONDS = 2
+PULL_SECONDS = 1
 BATCH = 200
 BUSY_BATCH = 20
 BATCH_SECONDS = 0.25
