@@ -1,7 +1,7 @@
 """A throwaway Paceline with its defaults, and the simulator that every side calls."""
 
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from uuid import uuid4
 
@@ -11,7 +11,7 @@ from bench.load import client
 from bench.resources import until_quiet
 from bench.results import require
 from paceline_simulator.control import BilledCall, CallState, SimulatorControl
-from paceline_stack import Stack, running_stack
+from paceline_stack import SERVICES, Stack, running_stack
 
 OURS = "Paceline"
 MODEL_TOKENS_PER_SECOND = 60
@@ -31,6 +31,18 @@ class Lab:
         await until_quiet(self.stack.processes())
         await self.simulator.reset()
         await self.simulator.configure(tokens_per_second)
+
+    @contextmanager
+    def services_frozen(self) -> Iterator[None]:
+        """For a peer's turn, so that Paceline's polling costs it nothing."""
+        replicas = [replica for name in SERVICES for replica in self.stack.replicas(name)]
+        for replica in replicas:
+            replica.freeze()
+        try:
+            yield
+        finally:
+            for replica in replicas:
+                replica.resume()
 
     async def billed(self, expected: int) -> list[BilledCall]:
         """The turn's calls. A cached answer or a hidden retry would show in their number."""

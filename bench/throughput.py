@@ -32,7 +32,7 @@ async def compare_rates(
         return await _turn(lab, ours, [], calls_each, seconds)
 
     async def their_turn(seconds: float) -> Figures:
-        with peer.awake():
+        with lab.services_frozen(), peer.awake():
             return await _turn(lab, theirs, peer.processes, calls_each, seconds)
 
     turns = {OURS: our_turn, peer.name: their_turn}
