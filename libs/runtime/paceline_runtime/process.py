@@ -76,8 +76,6 @@ async def in_background(work: Coroutine[Any, Any, Result]) -> AsyncIterator[asyn
 
 async def wait_for_any(*events: asyncio.Event, seconds: float | None = None) -> None:
     """Returns when one of the events is set, or the time is up."""
-    if any(event.is_set() for event in events):
-        return await asyncio.sleep(0)
     waits = [asyncio.create_task(event.wait()) for event in events]
     try:
         await asyncio.wait(waits, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)

@@ -20,8 +20,8 @@ def caller_of(request: web.Request) -> Caller:
 
 
 def client_address(request: web.Request) -> Address:
+    hops = ",".join(request.headers.getall("X-Forwarded-For", ())).split(",")
     proxies = request.app[GATEWAY].settings.trusted_proxies
-    hops = ",".join(request.headers.getall("X-Forwarded-For", ())).split(",") if proxies else []
     return first_untrusted(address_of(request.remote or "0.0.0.0"), hops, proxies)
 
 
