@@ -18,7 +18,7 @@ from paceline_contracts.identity import SHOWN_HASH_PREFIX
 from paceline_planner.jobs import OUTCOME, WORK_ID
 from paceline_store.database import Database
 from paceline_store.quota_tables import usage
-from paceline_store.tables import JobState, blocks, calls, jobs, weeks
+from paceline_store.tables import JobState, blocks, calls, jobs, unreported_calls, weeks
 
 _COSTED_CALLS = calls.outerjoin(usage, usage.c.id == calls.c.id)
 _STATUS = func.coalesce(
@@ -88,16 +88,19 @@ _BLOCKS = select(
     blocks.c.takeovers,
 ).order_by(blocks.c.number)
 
+# A call's usage is stored once its cost is known, which for a cut call can take minutes.
+_KEPT_SO_FAR = case((calls.c.ended_at.is_not(None), unreported_calls.c.usage["kept"].as_float()))
+
 _CALLS = (
     select(
         calls,
         calls.c.week_numbers.label("weeks"),
         usage.c.answered_by,
-        usage.c.kept,
+        func.coalesce(usage.c.kept, _KEPT_SO_FAR).label("kept"),
         usage.c.prompt_tokens,
         usage.c.completion_tokens,
         usage.c.cost_usd,
     )
-    .select_from(_COSTED_CALLS)
+    .select_from(_COSTED_CALLS.outerjoin(unreported_calls, unreported_calls.c.id == calls.c.id))
     .order_by(calls.c.started_at)
 )

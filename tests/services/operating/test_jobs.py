@@ -11,6 +11,7 @@ from paceline_cli.main import app
 from paceline_simulator.control import Fault
 from tests.support.admin import ROOMY, import_settings
 from tests.support.api import SYNCHRONOUS, plan_request
+from tests.support.locks import locking
 
 
 @pytest.fixture
@@ -56,6 +57,20 @@ async def test_a_jobs_history_outlives_its_plan_and_agrees_with_the_bill(rig, ru
     shown = await jobs("show", job.id)
     assert all(word in shown for word in ("accepted", "3-4", "cut", f"{bill.cost_usd:.4f} USD"))
     assert "knee" not in shown + str(history)
+
+
+async def test_what_a_call_brought_is_shown_before_its_usage_is_stored(rig, runner):
+    await rig.sim.script(Fault("cut", week=1, after_weeks=2), Fault("hang", week=3))
+    async with locking(rig, "LOCK usage IN SHARE MODE"):
+        job = await runner.start(weeks=4)
+        await rig.until_calls(1, "hanging")
+
+        history = await rig.admin("GET", f"/jobs/{job.id}")
+
+    assert [(c["outcome"], c["kept"], c["costUsd"]) for c in history["calls"]] == [
+        ("cut", 0.5, None),
+        (None, None, None),
+    ]
 
 
 async def test_jobs_are_listed_by_user_and_status(rig, runner, jobs):
