@@ -13,11 +13,19 @@ _SAME_RUN = 0.2
 # A figure that is spelled out comes with a unit, in one of the catalog's languages.
 _UNITS = (
     r"(?:km|k|[kq]u?il[oóô]m\w*|chilom\w*|m[eè]t(?:er|re|ro|ri)s?|miles?|meilen?|millas?|migli[ao]"
-    r"|milhas?|mijl|minut\w*|minuut|hours?|heures?|horas?|stunden?|or[ae]|uur|uren)\b"
+    r"|milhas?|mijl|minut(?!i[aeö])\w*|minuut|hours?|heures?|horas?|stunden?|ore|uur|uren)\b"
 )
+# Unless they are counted, Italian "ora" is "now" and Korean "시간" is "time".
+_COUNTED_HOURS = (
+    r"ora\b(?<=['’]ora)|(?:una?|mezza?|ogni|qualche|prima|seconda|terza|ultima|altra|buona|sola"
+    r"|intera)\W{0,2}ora\b|(?:[한두세네열반몇매첫]|서너|다섯|여섯|일곱|여덟|아홉){1,3} ?시간"
+)
+_NUMERAL = "[一二三四五六七八九十]"
+# So is Japanese "時間". Each Arabic unit has its endings, for longer words hold the same letters.
 _UNITS_INSIDE_WORDS = (
-    r"キロ|メートル|時間|分(?<=[一二三四五六七八九十]分)|公里|千米|小时|分钟|킬로|미터|시간|분간"
-    r"|كيلو|متر|دقيق|دقائق|ساع"
+    rf"キロ|メートル|時間(?<=(?:{_NUMERAL}|[半数何毎])時間)|分(?<={_NUMERAL}分)"
+    r"|公里|千米|小时|分钟|킬로|미터|분간"
+    r"|كيلو|متر(?:ا|ان|ات|ين)?\b|دقيق\u064e?[ةهت]|دقائق|ساع\u064e?(?:[ةهت]|ات)"
 )
 # A coach is never told the days, so one that it names is a guess.
 _WEEKDAYS = (
@@ -27,13 +35,34 @@ _WEEKDAYS = (
     r"|(?:maan|dins|woens|donder|vrij|zater|zon)dag"
 )
 _WEEKDAYS_INSIDE_WORDS = (
-    r"dì(?<=\wedì)|dì(?<=\werdì)|-feira(?<=\w-feira)|曜|星期|周[一二三四五六日末]|요일"
-    r"|الاثنين|الثلاثاء|الأربعاء|الخميس|الجمعة|السبت|الأحد"
+    r"dì(?<=\wedì)|dì(?<=\werdì)|-feira(?<=\w-feira)|曜|星期[一二三四五六日天]|周[一二三四五六日末]"
+    r"|요일|الاثنين|الثلاثاء|الأربعاء|الخميس|الجمعة|السبت|الأحد\b"
 )
 # A search skips ahead only if it knows which characters can begin a match. So these have no
 # IGNORECASE and no leading `\b`, and each choice in the second begins with a plain character.
-_OPENS_A_WORD = re.compile(rf"\W(?:{_UNITS}|{_WEEKDAYS})")
+_OPENS_A_WORD = re.compile(rf"\W(?:{_UNITS}|{_COUNTED_HOURS}|{_WEEKDAYS})")
 _INSIDE_A_WORD = re.compile(f"{_UNITS_INSIDE_WORDS}|{_WEEKDAYS_INSIDE_WORDS}")
+
+# Expressions that hold a unit or a day, and mean neither.
+_LOOKALIKES = re.compile(
+    "|".join(
+        (
+            r"(?:\b(?:es|é|a la|na|(?:es|lleg\w+) la|(?:é|chegou) a) |^\W+)hora de\b",  # time to
+            r"\best l['’]heure d|\bè l['’]ora d",  # time to
+            r"\bde bonne heure",  # early
+            r"\bd['’]ora in (?:poi|avanti)",  # from now on
+            r"\bved\w+ l['’]ora",  # cannot wait
+            r"\bmontag(?:e|n(?!ach))",  # assembly, mountain
+            r"ساعتك|إلى الساعة(?! ال)",  # a watch
+            r"اتساع",  # width
+            # "enough" or "very", unless what follows makes it ten minutes
+            rf"(?<!{_NUMERAL})十分(?![間钟程走歩休以前後のほくぐごずおァ-ヶ]|だけ|で(?!す))",
+            r"(?:周|星期)(?:一[定直切样]|日常)",  # "week", and the start of another word
+            r"小时候",  # childhood
+            r"당분간",  # for now
+        )
+    )
+)
 
 
 def own_words(session: Session) -> tuple[str, str]:
@@ -50,7 +79,14 @@ def _usable(words: str) -> str:
         return ""
     # `lower` alone leaves three letters that are other cases of i and s.
     lower = " " + words.replace("İ", "i").replace("ı", "i").replace("ſ", "s").lower()
-    return "" if _OPENS_A_WORD.search(lower) or _INSIDE_A_WORD.search(lower) else words
+    # Few sentences match at all, so few pay for the slower search for lookalikes.
+    if _has_unit_or_day(lower) and _has_unit_or_day(_LOOKALIKES.sub(" ", lower)):
+        return ""
+    return words
+
+
+def _has_unit_or_day(text: str) -> bool:
+    return bool(_OPENS_A_WORD.search(text) or _INSIDE_A_WORD.search(text))
 
 
 def _work_as_drafted(session: Session) -> bool:
