@@ -194,7 +194,8 @@ class Stack:
             teardown.callback(reaper.dismiss)
             teardown.callback(self._remember_logs)
         else:
-            self.folder = self._data_dir.expanduser().resolve()
+            # Path.expanduser raises on a tilde that names no user, which a shell leaves as it is.
+            self.folder = Path(os.path.expanduser(self._data_dir)).resolve()  # noqa: PTH111
             teardown.enter_context(locked(self.folder))
             reaper = Reaper(erase=self.folder / CONNECTION_FILE)
             teardown.callback(reaper.dismiss)

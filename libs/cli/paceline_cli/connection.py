@@ -4,6 +4,7 @@ import shlex
 from pathlib import Path
 
 from paceline import Client
+from paceline_cli.files import expanded
 from paceline_cli.options import stack_folder
 from paceline_cli.terminal import EXIT_USAGE, fail
 from paceline_stack.folder import CONNECTION_FILE
@@ -53,7 +54,7 @@ def _with_scheme(url: str) -> str:
 
 def local_stack(data_dir: Path | None) -> dict[str, str]:
     """The addresses and keys of a `paceline up`, or nothing if none is running."""
-    path = stack_folder(data_dir).expanduser() / CONNECTION_FILE
+    path = expanded(stack_folder(data_dir)) / CONNECTION_FILE
     try:
         words = shlex.split(path.read_text())
     except FileNotFoundError:

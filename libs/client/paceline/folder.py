@@ -59,7 +59,8 @@ class Folder:
     """Each job and plan has its own file, so that several processes can share the folder."""
 
     def __init__(self, root: Path) -> None:
-        self.root = root.expanduser().absolute()
+        # Path.expanduser raises on a tilde that names no user, which a shell leaves as it is.
+        self.root = Path(os.path.expanduser(root)).absolute()  # noqa: PTH111
 
     def user_id(self) -> str:
         path = self.root / "user-id"
