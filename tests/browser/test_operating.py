@@ -109,6 +109,18 @@ def test_a_blocked_runner_is_told_and_gets_the_plan_once_unblocked(operator, run
     expect(runner.weeks).to_have_count(4)
 
 
+def test_an_id_of_dots_is_refused_before_it_can_reach_another_route(operator):
+    operator.go_to("Blocked")
+    sent = []
+    operator.page.on("request", lambda request: sent.append(request.url))
+
+    operator.field("Id or address").fill(".")
+    operator.button("Block").click()
+
+    expect(operator.page.get_by_role("alert")).to_contain_text("cannot be empty, or only dots")
+    assert [url for url in sent if "/api/" in url] == []
+
+
 def test_a_failed_job_shows_its_calls_and_no_health_data_and_can_be_retried(
     operator, runner, simulator
 ):
