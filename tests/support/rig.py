@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import aiohttp
 import asyncpg
 import nats
+from nats.js.errors import NotFoundError
 
 from paceline_contracts.identity import hash_of_user
 from paceline_simulator.control import SimulatorControl
@@ -107,7 +108,11 @@ class Rig:
             jetstream = client.jetstream()
             state = (await jetstream.stream_info(stream)).state
             sequences = range(state.first_seq, state.last_seq + 1) if state.messages else ()
-            return [await jetstream.get_msg(stream, sequence) for sequence in sequences]
+            messages = []
+            for sequence in sequences:
+                with suppress(NotFoundError):  # An erasure or an earlier test has deleted it.
+                    messages.append(await jetstream.get_msg(stream, sequence))
+            return messages
 
     async def everything_kept(self):
         """The text of each place that must never hold what a runner said."""
