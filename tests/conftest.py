@@ -19,6 +19,7 @@ from tests.support.forking import fork_if_python
 
 if TYPE_CHECKING:
     from paceline_simulator.control import SimulatorControl
+    from tests.support.rig import Rig
 
 QUICK_TIMINGS = {"PACELINE_RETRY_DELAY_SECONDS": "0.3", "PACELINE_LEASE_SECONDS": "2"}
 LOG_LINES_SHOWN = 40
@@ -129,10 +130,20 @@ def new_stack(request: pytest.FixtureRequest) -> Iterator[Callable[..., Stack]]:
 
 
 @pytest.fixture
-async def sim(stack: Stack) -> AsyncIterator["SimulatorControl"]:
-    """The shared stack's simulator, with no script and an empty bill."""
-    from paceline_simulator.control import SimulatorControl
+async def rig(stack: Stack) -> AsyncIterator["Rig"]:
+    """The shared stack, with no script, an empty bill and no earlier test's work to add to it."""
+    from tests.support.rig import rig_on
 
-    async with SimulatorControl(stack.simulator_url) as control:
-        await control.reset()
-        yield control
+    async with rig_on(stack) as shared:
+        await shared.until_sql(
+            "SELECT count(*) = 0 FROM blocks"
+            " WHERE state IN ('released', 'claimed') OR unnoticed_since IS NOT NULL"
+        )
+        await shared.sim.reset()
+        yield shared
+        await shared.sim.reset()
+
+
+@pytest.fixture
+def sim(rig: "Rig") -> "SimulatorControl":
+    return rig.sim

@@ -147,7 +147,6 @@ async def test_a_failed_plan_is_reported_and_forgotten(client, goal, sim, job_fi
         await client.plan(goal)
 
     assert job_files() == []
-    await sim.reset()
 
 
 async def test_a_misnumbered_plan_is_rejected_but_kept(client, relay, goal, job_files, tmp_path):

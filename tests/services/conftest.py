@@ -6,18 +6,6 @@ from tests.support.rig import rig_on
 
 
 @pytest.fixture
-async def rig(stack, sim):
-    """The shared stack, left with no work that could show on the next test's bill."""
-    async with rig_on(stack) as shared:
-        yield shared
-        await sim.reset()
-        await shared.until_sql(
-            "SELECT count(*) = 0 FROM blocks"
-            " WHERE state IN ('released', 'claimed') OR unnoticed_since IS NOT NULL"
-        )
-
-
-@pytest.fixture
 def runner(rig):
     return rig.runner()
 
