@@ -7,6 +7,7 @@ import pytest
 
 from paceline import PlanResult
 from paceline_simulator.control import Fault
+from tests.support.rig import until_calls
 
 TODAY = datetime.now(UTC).astimezone().date()
 # Today is the third day of week 10, of 18.
@@ -115,6 +116,7 @@ async def test_killed_and_run_again_it_pays_nothing_twice(plan_file, start, serv
     await sim.script(Fault(kind="hang", week=17))
     first = start("adapt", plan_file, "--missed", "9", **server_env)
     await first.until_it_says("of 8 weeks")
+    await until_calls(sim, 1, "hanging")
     first.process.kill()
 
     second = start("adapt", plan_file, "--missed", "9", **server_env)

@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from paceline_simulator.control import Fault, SimulatorControl
-from tests.support.rig import PLANS_ONLY
+from tests.support.rig import PLANS_ONLY, until_calls
 from tests.support.waiting import until
 
 RACE_DAY = datetime.now(UTC).date() + timedelta(days=53)
@@ -41,6 +41,7 @@ async def test_ctrl_c_says_how_to_pick_the_job_up(start, server_env, sim):
     await sim.script(Fault(kind="hang", week=5))
     first = start(*PLAN, **server_env)
     await first.until_it_says("4 of 8 weeks")
+    await until_calls(sim, 1, "hanging")
 
     first.process.send_signal(signal.SIGINT)
 
@@ -61,6 +62,7 @@ async def test_it_finds_a_local_stack_and_rides_out_its_gateway(start, new_stack
         await sim.script(Fault(kind="hang", week=5))
         command = start(*PLAN, "--json", "--data-dir", local.folder)
         await command.until_it_says("4 of 8 weeks")
+        await until_calls(sim, 1, "hanging")
 
         gateway.kill()
         await command.until_it_says(f"Cannot reach {local.url}")

@@ -21,6 +21,7 @@ from paceline import (
 )
 from paceline_simulator.control import Fault
 from tests.client.relay import answer, lose_answer
+from tests.support.rig import until_calls
 from tests.support.waiting import until
 
 BUSY = '{"error": "Service Unavailable", "message": "The database is not available."}'
@@ -104,6 +105,7 @@ async def test_progress_follows_saved_weeks_and_never_goes_back(client, goal, si
 
     await until(lambda: any(e.fraction > 0.5 for e in of_kind(heard, events.Progressed)))
     assert of_kind(heard, events.Progressed)[-1].weeks_completed == 4
+    await until_calls(sim, 1, "hanging")
     await sim.release()
     await getting
 
@@ -132,6 +134,7 @@ async def test_plain_polls_keep_their_distance(new_client, relay, goal, sim, mon
     getting = asyncio.create_task(new_client(long_poll=False).plan(goal))
 
     await until(lambda: len(relay.seen("GET")) >= 3)
+    await until_calls(sim, 1, "hanging")
     await sim.release()
     await getting
 

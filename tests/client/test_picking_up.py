@@ -8,6 +8,7 @@ import pytest
 from paceline import errand, errors, events
 from paceline_simulator.control import Fault
 from tests.client.relay import answer
+from tests.support.rig import until_calls
 from tests.support.waiting import until
 
 
@@ -29,13 +30,10 @@ def abandon(client, sim):
         heard = []
         getting = asyncio.create_task(client.plan(goal, on_event=heard.append))
         await until(lambda: any(getattr(event, "weeks_completed", 0) == 4 for event in heard))
-        await until(hanging)
+        await until_calls(sim, 1, "hanging")
         getting.cancel()
         await asyncio.gather(getting, return_exceptions=True)
         return heard[0].job
-
-    async def hanging():
-        return any(call.state == "hanging" for call in (await sim.bill()).calls)
 
     return start_and_leave
 

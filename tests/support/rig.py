@@ -27,6 +27,14 @@ PLANS_ONLY = {"coach-stream": 0}
 COACH_ONLY = {"planner": 0, "block-generator": 0}
 
 
+async def until_calls(sim, count, state):
+    async def found():
+        calls = [call for call in (await sim.bill()).calls if call.state == state]
+        return calls if len(calls) == count else None
+
+    return await until(found)
+
+
 @dataclass
 class Rig:
     stack: Stack
@@ -66,11 +74,7 @@ class Rig:
         return [call.weeks for call in await self.calls()]
 
     async def until_calls(self, count, state):
-        async def found():
-            calls = [call for call in await self.calls() if call.state == state]
-            return calls if len(calls) == count else None
-
-        return await until(found)
+        return await until_calls(self.sim, count, state)
 
     async def sql(self, query, *values):
         async with self._one_at_a_time:

@@ -120,6 +120,7 @@ async def test_after_a_failure_a_new_key_pays_only_for_the_missing_weeks(rig, ru
     )
     failed = await runner.start(weeks=24)
     assert (await failed.outcome())["status"] == "failed"
+    await rig.until_calls(3, "hanging")
 
     await rig.sim.release()
     await rig.until_drained("PLANS")
@@ -138,6 +139,7 @@ async def test_deleting_a_failed_job_lets_its_blocks_in_flight_finish(rig, runne
     await rig.sim.script(Fault("hang", week=1), Fault("http_error", week=5, times=4))
     failed = await runner.start(weeks=8)
     assert (await failed.outcome())["status"] == "failed"
+    await rig.until_calls(1, "hanging")
 
     await failed.delete()
     await rig.until_drained("USAGE")
