@@ -55,9 +55,16 @@ class Rig:
         assert answer.status == expect, answer.text
         return answer.json
 
-    async def usage_of(self, runner):
-        """The stored usage events of a user, oldest first, once no more are on their way."""
+    async def usage_of(self, runner, *, at_least=0):
+        """The stored usage events of a user, oldest first, once no more are on their way.
+
+        coach-stream reports a call after its answer, and until then there may be no trace of it
+        to wait for. So a test of its routes says how many calls it has made.
+        """
         user_hash = hash_of_user(runner.id.encode())
+        await self.until_sql(
+            "SELECT count(*) >= $2 FROM usage WHERE user_hash = $1", user_hash, at_least
+        )
         await self.until_sql(
             "SELECT count(*) = 0 FROM unreported_calls"
             " WHERE usage ->> 'userHash' = $1 AND id NOT IN (SELECT id FROM usage)",
@@ -65,6 +72,13 @@ class Rig:
         )
         await self.until_drained("USAGE")
         return await self.sql("SELECT * FROM usage WHERE user_hash = $1 ORDER BY at", user_hash)
+
+    async def until_premium_is_settled(self, runner):
+        """Wait until each use that was reserved for a user has been taken or given back."""
+        await self.until_sql(
+            "SELECT count(reserved_until) = 0 FROM admissions WHERE user_hash = $1",
+            hash_of_user(runner.id.encode()),
+        )
 
     async def calls(self):
         return (await self.sim.bill()).calls

@@ -47,7 +47,7 @@ async def test_each_route_is_counted_routed_and_reported(
     assert answer.json[field]
     (call,) = await rig.calls()
     assert (call.models or [call.model], call.max_tokens) == (models, cap)
-    (usage,) = await rig.usage_of(runner)
+    (usage,) = await rig.usage_of(runner, at_least=1)
     assert (usage["route"], usage["kept"], usage["cost_usd"]) == (route, 1, call.cost_usd)
 
 
@@ -142,7 +142,7 @@ async def test_readiness_keeps_its_score_when_the_model_fails_or_the_budget_is_s
     advised = (await post(runner, READINESS, language="fr")).json
     await rig.sim.script(Fault("not_json"))
     unadvised = (await post(runner, READINESS, language="fr")).json
-    await rig.usage_of(runner)
+    await rig.usage_of(runner, at_least=2)
     try:
         await rig.admin("PUT", "/config/budgets", {"userMonthlyUsd": 0.000001})
         assert (await post(runner, READINESS, language="fr")).json == unadvised
@@ -179,7 +179,7 @@ async def test_each_category_has_a_premium_allowance_that_only_its_model_uses_up
         await rig.admin("PUT", "/config/budgets", {"premiumUses": 1})
         for path in (COACH, COACH, COACH, COACH, WORKOUT, WORKOUT):
             await post(runner, path, model=sonnet)
-            await rig.usage_of(runner)
+            await rig.until_premium_is_settled(runner)
         await (await runner.start()).plan()
     finally:
         await rig.admin("PUT", "/settings", ROOMY)
@@ -196,7 +196,7 @@ async def test_no_ones_words_are_kept_in_logs_metrics_usage_or_on_a_streams_file
         for path in BODIES:
             body = BODIES[path]() | words | {"data": data, "batchSummaries": [marker]}
             await runner.send("POST", path, json=body, headers={"Idempotency-Key": marker + fault})
-    await rig.usage_of(runner)
+    await rig.usage_of(runner, at_least=len(await rig.calls()))
 
     assert sum(marker in str([m.content for m in c.messages]) for c in await rig.calls()) >= 12
     for place, text in (await rig.everything_kept()).items():
@@ -213,8 +213,8 @@ async def test_where_there_is_no_models_array_the_fallback_is_a_second_call(new_
     assert "[DONE]" not in (await post(runner, COACH)).text  # Not once a token has been shown.
     assert (await post(runner, READINESS)).json["coachingSource"] == "fallback"
 
-    usage = [(e["model"], e["outcome"], e["fallback"]) for e in await rig.usage_of(runner)]
-    assert usage[:3] == [
+    usage = await rig.usage_of(runner, at_least=4)
+    assert [(e["model"], e["outcome"], e["fallback"]) for e in usage[:3]] == [
         (PRO, "unavailable", False),
         (FLASH, "answered", True),
         (PRO, "cut", False),

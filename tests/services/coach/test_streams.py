@@ -35,7 +35,7 @@ async def test_the_coach_streams_text_and_then_a_workout_that_fits(rig, runner):
     assert call.models == ["google/gemini-3-pro-preview", "google/gemini-2.5-flash"]
     assert call.max_tokens == 2000
     assert [tool["function"]["name"] for tool in call.parameters["tools"]] == ["generate_workout"]
-    (usage,) = await rig.usage_of(runner)
+    (usage,) = await rig.usage_of(runner, at_least=1)
     assert (usage["route"], usage["outcome"], usage["cost_usd"]) == (
         "coach",
         "answered",
@@ -96,7 +96,7 @@ async def test_with_no_key_a_silence_is_covered_and_a_drop_closes_the_providers_
         response.close()
 
     (call,) = await rig.until_calls(1, "closed")
-    (usage,) = await rig.usage_of(runner)
+    (usage,) = await rig.usage_of(runner, at_least=1)
     assert (usage["outcome"], usage["cost_usd"]) == ("stopped", call.cost_usd)
 
 
@@ -163,7 +163,7 @@ async def test_hundreds_are_answered_at_once_beside_one_who_does_not_read(rig, r
         await rig.sim.release()
 
         assert {events_in(answer.text)[-1].data for answer in await crowd} == {"[DONE]"}
-    assert len(await rig.usage_of(runner)) == 201
+    assert len(await rig.usage_of(runner, at_least=201)) == 201
 
 
 async def test_replicas_can_stop_and_die_under_open_streams(new_rig):

@@ -77,7 +77,7 @@ async def test_all_that_a_plan_and_a_chat_sent_can_be_published_again_to_no_effe
         await runner.send("POST", "/api/chat", json=chat_body())
         keyed = {"json": coach_body(), "headers": {"Idempotency-Key": str(uuid4())}}
         answer = await runner.send("POST", "/api/agent/chat", **keyed)
-        usage = await rig.usage_of(runner)
+        usage = await rig.usage_of(runner, at_least=4)
         await client.flush()
         heard = list(overheard)
         for message in [*heard, *reversed(heard)]:

@@ -35,7 +35,7 @@ async def live_a_little(rig, runner, secret):
     question = coach_body(userQuestion=secret)
     await runner.send("POST", "/api/agent/chat", json=question, headers={"Idempotency-Key": "a"})
     await runner.send("POST", "/api/analyze-history/batch", json=batch_body(count=3))
-    await rig.usage_of(runner)
+    await rig.usage_of(runner, at_least=3)
     return job
 
 
@@ -73,6 +73,7 @@ async def test_nothing_is_left_of_a_user_even_of_work_in_flight(new_rig):
         # An operator's replay of what was overheard before must not bring the user back.
         for event in events:
             await client.jetstream().publish(event.subject, event.data)
+    await rig.until_sql("SELECT count(*) >= 5 FROM usage WHERE user_hash = $1", NOBODY)
     await rig.usage_of(runner)
     await rig.sql("UPDATE erasures SET due_at = now()")
 

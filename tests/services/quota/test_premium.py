@@ -140,6 +140,6 @@ async def test_a_chat_that_runs_past_its_limit_uses_the_allowance(rig, runner):
 
     for _ in range(2):
         await runner.send("POST", "/api/agent/chat", json=coach_body())
-        await rig.usage_of(runner)
+        await rig.until_premium_is_settled(runner)
 
     assert [call.model for call in await rig.calls()] == [PRO, FLASH]
