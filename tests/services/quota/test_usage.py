@@ -84,7 +84,9 @@ async def test_a_cancelled_call_is_charged_what_the_provider_billed(rig, runner)
 async def test_replays_and_garbage_change_no_figure(rig, runner):
     await (await runner.start(weeks=8)).plan()
     (first, _) = await rig.usage_of(runner)
-    before = await rig.admin("GET", "/usage", by="day"), await rig.sql("SELECT * FROM spend")
+    # This user's alone: an earlier test's call is stored whenever the search for its cost ends.
+    report = await rig.admin("GET", "/usage", by="day", user=runner.id)
+    spend = await rig.sql("SELECT * FROM spend")
     ours = [m for m in await rig.messages("USAGE") if first["user_hash"].encode() in m.data]
     call = next(json.loads(m.data) for m in ours if m.subject == "usage.call")
     odd = [{"at": "0001-01-01T00:00:00Z"}, {"model": "\0"}, {"promptTokens": 2**40}]
@@ -98,8 +100,8 @@ async def test_replays_and_garbage_change_no_figure(rig, runner):
     await rig.until_drained("USAGE")
 
     assert len(ours) == 3
-    assert await rig.admin("GET", "/usage", by="day") == before[0]
-    assert await rig.sql("SELECT * FROM spend") == before[1]
+    assert await rig.admin("GET", "/usage", by="day", user=runner.id) == report
+    assert await rig.sql("SELECT * FROM spend") == spend
 
 
 async def test_a_report_covers_whole_days_in_utc(rig, runner):
