@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import hypothesis
 import pytest
 
 from paceline_stack import Stack, StackError
@@ -30,6 +31,11 @@ OWN_STACKS = pytest.StashKey[list[Stack]]()
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    # How long an example takes says more about the other workers than about the code.
+    hypothesis.settings.register_profile(
+        "untimed", deadline=None, suppress_health_check=[hypothesis.HealthCheck.too_slow]
+    )
+    hypothesis.settings.load_profile("untimed")
     config.stash[SERVERS] = choose_servers(os.environ.get("PACELINE_TEST_SERVERS"))
     provider = ("PACELINE_LLM_", "OPENROUTER_", "PACELINE_CALL_TIMEOUT_")
     config.stash[PROVIDER_ENV] = {k: v for k, v in os.environ.items() if k.startswith(provider)}

@@ -16,7 +16,6 @@ def split(whole, cuts):
     return [whole[start:end] for start, end in pairwise([0, *sorted(cuts), None])]
 
 
-@settings(deadline=None)
 @given(CUTS)
 def test_frames_survive_any_split_of_their_bytes(cuts):
     body = ': hello\r\n\r\ndata: {"a": "é🏃"}\r\n\r\ndata: {"b": "走"}\n\ndata: [DONE]\n\n'
@@ -38,7 +37,7 @@ def test_frames_survive_any_split_of_their_bytes(cuts):
         ("<thin", "<thin"),
     ],
 )
-@settings(deadline=None, max_examples=30)
+@settings(max_examples=30)
 @given(cuts=CUTS)
 def test_wrappers_come_off_however_the_text_is_split(written, answer, cuts):
     unwrapping = Answer(expect_json=True)
