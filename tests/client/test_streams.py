@@ -69,13 +69,16 @@ async def test_comments_and_unknown_frames_are_skipped(client, relay):
 
 
 async def test_the_coach_resumes_through_every_kind_of_drop(client, relay, sim, monkeypatch):
-    monkeypatch.setattr(coaching, "SILENCE_SECONDS", 0.7)
     outages = [answer(status, "<h1>Away</h1>") for status in (502, 503, 504)]
     drops = [break_stream(1), *outages, break_stream(0, "fall silent"), break_stream(0, "end")]
     relay.script("POST", lose_answer, *drops)
     heard = []
 
-    frames = await whole(client.stream_coach(QUESTION, key="mine", on_event=heard.append))
+    stream = client.stream_coach(QUESTION, key="mine", on_event=heard.append)
+    frames = [await anext(stream)]
+    # Only now, or a slow first frame would pass for a silence and use up the wrong mishap.
+    monkeypatch.setattr(coaching, "SILENCE_SECONDS", 0.7)
+    frames += await whole(stream)
 
     assert {seen.key for seen in relay.seen("POST")} == {"mine"}
     assert [seen.last_event_id for seen in relay.seen("POST")][:8] == [None] * 2 + ["0"] * 6

@@ -144,15 +144,14 @@ async def test_a_block_says_why_and_ends_when_it_expires_or_is_lifted(rig, runne
     await rig.admin("DELETE", f"/ip/{runner.ip}/block")
     assert await used(neighbour) == 0
 
-    await rig.admin(
-        "POST", f"/users/{runner.id}/block", {"expires_at": int(time.time() + 2) * 1000}
-    )
+    expiry = int(time.time()) + 4
+    await rig.admin("POST", f"/users/{runner.id}/block", {"expires_at": expiry * 1000})
 
     async def let_in():
         return (await config(runner)).status == 200
 
-    assert not await let_in()
     await until(let_in)
+    assert time.time() >= expiry
     assert runner.id not in str(await rig.admin("GET", "/blocked"))
 
 
