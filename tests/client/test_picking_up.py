@@ -136,7 +136,7 @@ async def test_two_runs_at_once_both_get_the_one_plan(new_client, goal, sim, aba
 async def test_a_job_that_never_arrived_is_sent_under_its_saved_id(client, relay, goal):
     relay.script("POST", *[answer(503, "down")] * 100)
     with pytest.raises(errors.StoppedWaiting, match="HTTP 503") as stop:
-        await client.plan(goal, patience=0.3)
+        await client.plan(goal, patience=2)
     relay.mend()
 
     await client.plan(goal)

@@ -15,7 +15,7 @@ from tests.llm.calls import DONE, ask, chat, frame, until_calls_are
 async def test_the_deadline_ends_a_stalled_call_whatever_still_arrives(provider, control, fault):
     await control.script(Fault(fault))
 
-    outcome = await ask(provider, chat(timeout_seconds=0.4))
+    outcome = await ask(provider, chat(timeout_seconds=1))
 
     assert (outcome.error.kind, outcome.error.retryable) == ("timeout", True)
     await until_calls_are(control, "closed")

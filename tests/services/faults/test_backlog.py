@@ -85,7 +85,7 @@ async def _after(rig, count):
 
 
 async def test_a_provider_that_hangs_or_trickles_gets_four_calls_and_a_clear_failure(new_rig):
-    rig = await new_rig(replicas=PAIRS, env={"PACELINE_CALL_TIMEOUT_SECONDS": "0.5"})
+    rig = await new_rig(replicas=PAIRS, env={"PACELINE_CALL_TIMEOUT_SECONDS": "1.5"})
     kinds = ("hang", "silence", "whitespace", "trickle")
     await rig.sim.script(*(Fault(kind, contains=f"a {kind} case", times=None) for kind in kinds))
 

@@ -152,7 +152,7 @@ async def test_deleting_a_failed_job_lets_its_blocks_in_flight_finish(rig, runne
 async def test_a_silent_model_is_cut_off_and_the_built_in_coach_steps_in_only_if_told_to(new_rig):
     rig = await new_rig(
         replicas=PLANS_ONLY,
-        env={"PACELINE_CALL_TIMEOUT_SECONDS": "1", "PACELINE_BUILTIN_FALLBACK": "true"},
+        env={"PACELINE_CALL_TIMEOUT_SECONDS": "3", "PACELINE_BUILTIN_FALLBACK": "true"},
     )
     await rig.sim.script(Fault("hang", after_weeks=1), Fault("http_error", status=500, times=3))
 

@@ -148,7 +148,6 @@ async def test_analytics_survive_an_outage_and_a_crash_and_show_no_ones_words(ne
             "PACELINE_POSTHOG_HOST": posthog.url,
             "PACELINE_DIGEST_SECRET": f"{MARKER}-secret",
             "PACELINE_LOG_LEVEL": "debug",
-            "PACELINE_LEASE_SECONDS": "1",
         },
     )
     runner = rig.runner(id=f"{MARKER}@example.com")
