@@ -1,4 +1,3 @@
-import os
 from contextlib import AsyncExitStack
 
 import pytest
@@ -8,13 +7,6 @@ from aiohttp.test_utils import RawTestServer
 from paceline_llm import Provider, ProviderSettings
 from paceline_simulator.control import SimulatorControl
 from paceline_simulator.server import serving
-
-
-@pytest.fixture(autouse=True)
-def no_provider_in_the_environment(monkeypatch):
-    for name in list(os.environ):
-        if name == "OPENROUTER_API_KEY" or name.startswith("PACELINE_LLM_"):
-            monkeypatch.delenv(name)
 
 
 @pytest.fixture
