@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import hypothesis
 import pytest
 
 from paceline_stack import Stack, StackError
@@ -19,6 +20,7 @@ from tests.support.forking import fork_if_python
 
 if TYPE_CHECKING:
     from paceline_simulator.control import SimulatorControl
+    from tests.support.rig import Rig
 
 QUICK_TIMINGS = {"PACELINE_RETRY_DELAY_SECONDS": "0.3", "PACELINE_LEASE_SECONDS": "2"}
 LOG_LINES_SHOWN = 40
@@ -29,6 +31,11 @@ OWN_STACKS = pytest.StashKey[list[Stack]]()
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    # How long an example takes says more about the other workers than about the code.
+    hypothesis.settings.register_profile(
+        "untimed", deadline=None, suppress_health_check=[hypothesis.HealthCheck.too_slow]
+    )
+    hypothesis.settings.load_profile("untimed")
     config.stash[SERVERS] = choose_servers(os.environ.get("PACELINE_TEST_SERVERS"))
     provider = ("PACELINE_LLM_", "OPENROUTER_", "PACELINE_CALL_TIMEOUT_")
     config.stash[PROVIDER_ENV] = {k: v for k, v in os.environ.items() if k.startswith(provider)}
@@ -129,10 +136,20 @@ def new_stack(request: pytest.FixtureRequest) -> Iterator[Callable[..., Stack]]:
 
 
 @pytest.fixture
-async def sim(stack: Stack) -> AsyncIterator["SimulatorControl"]:
-    """The shared stack's simulator, with no script and an empty bill."""
-    from paceline_simulator.control import SimulatorControl
+async def rig(stack: Stack) -> AsyncIterator["Rig"]:
+    """The shared stack, with no script, an empty bill and no earlier test's work to add to it."""
+    from tests.support.rig import rig_on
 
-    async with SimulatorControl(stack.simulator_url) as control:
-        await control.reset()
-        yield control
+    async with rig_on(stack) as shared:
+        await shared.until_sql(
+            "SELECT count(*) = 0 FROM blocks"
+            " WHERE state IN ('released', 'claimed') OR unnoticed_since IS NOT NULL"
+        )
+        await shared.sim.reset()
+        yield shared
+        await shared.sim.reset()
+
+
+@pytest.fixture
+def sim(rig: "Rig") -> "SimulatorControl":
+    return rig.sim

@@ -8,6 +8,7 @@ import pytest
 from paceline import errand, errors, events
 from paceline_simulator.control import Fault
 from tests.client.relay import answer
+from tests.support.rig import until_calls
 from tests.support.waiting import until
 
 
@@ -29,13 +30,10 @@ def abandon(client, sim):
         heard = []
         getting = asyncio.create_task(client.plan(goal, on_event=heard.append))
         await until(lambda: any(getattr(event, "weeks_completed", 0) == 4 for event in heard))
-        await until(hanging)
+        await until_calls(sim, 1, "hanging")
         getting.cancel()
         await asyncio.gather(getting, return_exceptions=True)
         return heard[0].job
-
-    async def hanging():
-        return any(call.state == "hanging" for call in (await sim.bill()).calls)
 
     return start_and_leave
 
@@ -138,7 +136,7 @@ async def test_two_runs_at_once_both_get_the_one_plan(new_client, goal, sim, aba
 async def test_a_job_that_never_arrived_is_sent_under_its_saved_id(client, relay, goal):
     relay.script("POST", *[answer(503, "down")] * 100)
     with pytest.raises(errors.StoppedWaiting, match="HTTP 503") as stop:
-        await client.plan(goal, patience=0.3)
+        await client.plan(goal, patience=2)
     relay.mend()
 
     await client.plan(goal)

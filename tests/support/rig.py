@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import aiohttp
 import asyncpg
 import nats
+from nats.js.errors import NotFoundError
 
 from paceline_contracts.identity import hash_of_user
 from paceline_simulator.control import SimulatorControl
@@ -24,6 +25,14 @@ _DISCONNECTED = (
 # Replica counts for a test's own stack: every service that it does without saves a start.
 PLANS_ONLY = {"coach-stream": 0}
 COACH_ONLY = {"planner": 0, "block-generator": 0}
+
+
+async def until_calls(sim, count, state):
+    async def found():
+        calls = [call for call in (await sim.bill()).calls if call.state == state]
+        return calls if len(calls) == count else None
+
+    return await until(found)
 
 
 @dataclass
@@ -46,9 +55,16 @@ class Rig:
         assert answer.status == expect, answer.text
         return answer.json
 
-    async def usage_of(self, runner):
-        """The stored usage events of a user, oldest first, once no more are on their way."""
+    async def usage_of(self, runner, *, at_least=0):
+        """The stored usage events of a user, oldest first, once no more are on their way.
+
+        coach-stream reports a call after its answer, and until then there may be no trace of it
+        to wait for. So a test of its routes says how many calls it has made.
+        """
         user_hash = hash_of_user(runner.id.encode())
+        await self.until_sql(
+            "SELECT count(*) >= $2 FROM usage WHERE user_hash = $1", user_hash, at_least
+        )
         await self.until_sql(
             "SELECT count(*) = 0 FROM unreported_calls"
             " WHERE usage ->> 'userHash' = $1 AND id NOT IN (SELECT id FROM usage)",
@@ -56,6 +72,13 @@ class Rig:
         )
         await self.until_drained("USAGE")
         return await self.sql("SELECT * FROM usage WHERE user_hash = $1 ORDER BY at", user_hash)
+
+    async def until_premium_is_settled(self, runner):
+        """Wait until each use that was reserved for a user has been taken or given back."""
+        await self.until_sql(
+            "SELECT count(reserved_until) = 0 FROM admissions WHERE user_hash = $1",
+            hash_of_user(runner.id.encode()),
+        )
 
     async def calls(self):
         return (await self.sim.bill()).calls
@@ -65,11 +88,7 @@ class Rig:
         return [call.weeks for call in await self.calls()]
 
     async def until_calls(self, count, state):
-        async def found():
-            calls = [call for call in await self.calls() if call.state == state]
-            return calls if len(calls) == count else None
-
-        return await until(found)
+        return await until_calls(self.sim, count, state)
 
     async def sql(self, query, *values):
         async with self._one_at_a_time:
@@ -107,7 +126,11 @@ class Rig:
             jetstream = client.jetstream()
             state = (await jetstream.stream_info(stream)).state
             sequences = range(state.first_seq, state.last_seq + 1) if state.messages else ()
-            return [await jetstream.get_msg(stream, sequence) for sequence in sequences]
+            messages = []
+            for sequence in sequences:
+                with suppress(NotFoundError):  # An erasure or an earlier test has deleted it.
+                    messages.append(await jetstream.get_msg(stream, sequence))
+            return messages
 
     async def everything_kept(self):
         """The text of each place that must never hold what a runner said."""

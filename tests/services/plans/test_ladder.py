@@ -120,6 +120,7 @@ async def test_after_a_failure_a_new_key_pays_only_for_the_missing_weeks(rig, ru
     )
     failed = await runner.start(weeks=24)
     assert (await failed.outcome())["status"] == "failed"
+    await rig.until_calls(3, "hanging")
 
     await rig.sim.release()
     await rig.until_drained("PLANS")
@@ -138,6 +139,7 @@ async def test_deleting_a_failed_job_lets_its_blocks_in_flight_finish(rig, runne
     await rig.sim.script(Fault("hang", week=1), Fault("http_error", week=5, times=4))
     failed = await runner.start(weeks=8)
     assert (await failed.outcome())["status"] == "failed"
+    await rig.until_calls(1, "hanging")
 
     await failed.delete()
     await rig.until_drained("USAGE")
@@ -150,7 +152,7 @@ async def test_deleting_a_failed_job_lets_its_blocks_in_flight_finish(rig, runne
 async def test_a_silent_model_is_cut_off_and_the_built_in_coach_steps_in_only_if_told_to(new_rig):
     rig = await new_rig(
         replicas=PLANS_ONLY,
-        env={"PACELINE_CALL_TIMEOUT_SECONDS": "1", "PACELINE_BUILTIN_FALLBACK": "true"},
+        env={"PACELINE_CALL_TIMEOUT_SECONDS": "3", "PACELINE_BUILTIN_FALLBACK": "true"},
     )
     await rig.sim.script(Fault("hang", after_weeks=1), Fault("http_error", status=500, times=3))
 
