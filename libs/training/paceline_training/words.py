@@ -56,7 +56,7 @@ _LOOKALIKES = re.compile(
             r"ساعتك|إلى الساعة(?! ال)",  # a watch
             r"اتساع",  # width
             # "enough" or "very", unless what follows makes it ten minutes
-            rf"(?<!{_NUMERAL})十分(?![間钟程走歩休以前後のほくぐごずおァ-ヶ]|だけ|で(?!す))",
+            rf"(?<!{_NUMERAL})十分(?![間钟程走歩休以前後のはをもほくぐごずおァ-ヶ]|だけ|で(?!す))",
             r"(?:周|星期)(?:一[定直切样]|日常)",  # "week", and the start of another word
             r"小时候",  # childhood
             r"당분간",  # for now
