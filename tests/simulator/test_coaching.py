@@ -68,6 +68,10 @@ async def test_an_answer_uses_the_request_and_says_it_is_simulated(provider, mod
         ("5×3min hard", (5, "duration", 180, "4:43")),
         ("An easy 7,5 km", (None, "distance", 7500, "5:45")),
         ("A 60-minute tempo", (None, "duration", 2700, "5:04")),
+        ("3 x 1 mile", (3, "distance", 1609, "4:43")),
+        ("6 x 800 steady", (6, "distance", 800, "4:43")),
+        ("8 x 30 seconds", (8, "duration", 30, "4:43")),
+        ("1 hour, as I have had chills", (None, "duration", 2700, "5:45")),
         ("0 x 0 km, 99:99", (None, "distance", 15, "4:43")),
         ("Go\n\n- Warm-up: 10 min at 6:12/km\n- Steady: 25 min at 5:42/km", None),
     ],
@@ -92,6 +96,14 @@ async def test_the_coach_calls_its_tool_only_when_asked_for_a_workout(provider):
     assert (workout.type, workout.duration, workout.target_pace) == ("tempo", 40, "5:01")
     assert [each.tool_calls for each in others] == [(), (), ()]
     assert all(word in others[-1].text for word in ("simulated", "180 km", "clinician"))
+
+
+@pytest.mark.parametrize(
+    ("question", "unwell"),
+    [("I have a headache", True), ("Is a painted track fast?", False), ("Quoi acheter ?", False)],
+)
+async def test_only_a_runner_who_is_unwell_is_sent_to_a_clinician(provider, question, unwell):
+    assert ("clinician" in (await put(provider, coach(question))).text) == unwell
 
 
 @pytest.mark.parametrize(("kind", "calls"), [("one_piece", 1), ("null_finish", 1), ("length", 0)])

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import socket
 import sys
 
 import aiohttp
@@ -10,6 +9,7 @@ import pytest
 
 from paceline_simulator.answers import PLAIN_TEXT
 from paceline_simulator.control import Fault, FaultKind, SimulatorControl
+from paceline_stack.ports import free_port
 from tests.llm.calls import until_calls_are
 from tests.support.waiting import until
 
@@ -136,9 +136,7 @@ async def test_the_listed_prices_are_those_charged(http):
 
 
 async def test_the_process_exits_on_sigterm_with_a_stream_hanging():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = free_port()
     url = f"http://127.0.0.1:{port}"
     process = await asyncio.create_subprocess_exec(
         sys.executable, "-m", "paceline_simulator", f"--port={port}", "--tokens-per-second=0"

@@ -1,4 +1,4 @@
-"""`python -m paceline_simulator --port N --tokens-per-second R [--host H]`"""
+"""How the launcher starts the simulator. People use `paceline simulator`."""
 
 from typing import Annotated
 
@@ -9,11 +9,10 @@ from paceline_simulator.server import run
 
 def main(
     port: Annotated[int, typer.Option(min=1, max=65535)],
-    tokens_per_second: Annotated[float, typer.Option(min=0, help="0 is no delay.")] = 0,
-    host: str = "127.0.0.1",
+    tokens_per_second: Annotated[float, typer.Option(min=0, help="0 is no delay.")],
 ) -> None:
     """Serve a stand-in model provider at /v1/chat/completions."""
-    run(host=host, port=port, tokens_per_second=tokens_per_second)
+    run(host="127.0.0.1", port=port, tokens_per_second=tokens_per_second)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing import cast
 
 from paceline_simulator.chat import Chat
-from paceline_simulator.coaching import coaching_text
+from paceline_simulator.coaching import NOTICE, coaching_text
 from paceline_simulator.faults import Fault, FaultKind
 from paceline_training.answer import Kind, SessionDraft, WeekDraft, write_answer
 from paceline_training.brief import Brief
@@ -13,9 +13,7 @@ from paceline_training.coach import write_weeks
 from paceline_training.prompt import read_brief
 
 # Not all ASCII, so that `split_utf8` has characters to split.
-PLAIN_TEXT = (
-    "This answer is simulated: no model was asked. Enjoy your run 🏃 and the café after it."
-)
+PLAIN_TEXT = f"{NOTICE} Enjoy your run 🏃 and the café after it."
 
 _NOT_JSON = "Here is a simulated plan: run often, mostly slowly, and rest before the race."
 _UNKNOWN_SESSION = SessionDraft.model_construct(kind=cast(Kind, "aqua_dance"), km=5)

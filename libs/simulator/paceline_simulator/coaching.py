@@ -11,7 +11,7 @@ from paceline_training.coaching.pace import one_pace_in, written
 from paceline_training.coaching.workout import USUAL_PACE
 from paceline_training.coaching.workout_tool import WORKOUT_TOOL
 
-_NOTICE = "This answer is simulated: no model was asked."
+NOTICE = "This answer is simulated: no model was asked."
 _WORKOUT = (
     r"workout|session|intervals?|tempo|fartlek|hill repeats|(easy|long|recovery) run|séance"
     r"|entra[iî]nement|entrenamiento|sesión|allenamento|treino|einheit"
@@ -28,7 +28,9 @@ _ASKS_FOR_WORKOUT = re.compile(
     rf"((?!\b({_NOT_NEW})\b)[^?!]){{0,40}}\b({_WORKOUT})\b",
     re.IGNORECASE,
 )
-_UNWELL = re.compile(r"\b(pain|hurt|injur|sick|ill\b|fever|ache|douleur|dolor|schmerz)", re.I)
+_UNWELL = re.compile(
+    r"\b(pain(?!t)|hurt|injur|sick|ill\b|fever|(head)?ache[sd]?\b|douleur|dolor|schmerz)", re.I
+)
 
 
 def coaching_text(chat: Chat) -> str | None:
@@ -55,7 +57,7 @@ def workout_arguments(chat: Chat) -> str | None:
 
 
 def _coach(chat: Chat) -> str:
-    sentences = [_NOTICE]
+    sentences = [NOTICE]
     if totals := _after("Recent totals: ", chat.system):
         sentences.append(f"Your recent training comes to {totals}.")
     if race := _after("Race: ", chat.system):
@@ -91,7 +93,7 @@ def _workout(chat: Chat) -> str:
         _step("cooldown", "duration", 300, easy),
     ]
     name = f"Simulated {wish.run_type.replace('_', ' ')}"
-    return json.dumps({"name": name, "description": _NOTICE, "sport": "running", "steps": steps})
+    return json.dumps({"name": name, "description": NOTICE, "sport": "running", "steps": steps})
 
 
 def _step(
@@ -120,13 +122,13 @@ def _suggestion(chat: Chat) -> str:
 
 def _advice(chat: Chat) -> str:
     summary = f"Simulated advice: today's effort is {_after('Suggested effort: ', chat.question)}."
-    detail = f"{_NOTICE} It rests on {_after('Measured: ', chat.question)}."
+    detail = f"{NOTICE} It rests on {_after('Measured: ', chat.question)}."
     return json.dumps({"summary": summary, "detail": detail})
 
 
 def _history(chat: Chat) -> str:
     statistics = chat.question.partition("\n\n")[0].splitlines()[1:]
-    return " ".join([_NOTICE, *(f"{line}." for line in statistics if " | " not in line)])
+    return " ".join([NOTICE, *(f"{line}." for line in statistics if " | " not in line)])
 
 
 def _after(label: str, prompt: str) -> str | None:

@@ -7,22 +7,18 @@ from paceline_training.coaching.pace import one_pace_in
 
 # Each type, the words that name it, and its pace as a share of the runner's mean pace.
 _TYPES = (
-    ("hill_repeats", r"hill|côte|cuesta", 0.95),
+    ("hill_repeats", r"\b(?:up)?hill|côte|cuesta", 0.95),
     ("fartlek", r"fartlek", 0.9),
     ("intervals", r"interval|fractionn|speed|\d\s?[x×]\s?\d", 0.82),
     ("tempo", r"tempo|threshold|seuil", 0.88),
     ("long_run", r"\blong", 1.03),
     ("recovery", r"recovery|récup", 1.1),
 )
-_UNITS = {
-    "km": ("distance", 1000),
-    "k": ("distance", 1000),
-    "min": ("duration", 60),
-    "m": ("distance", 1),
-    "s": ("duration", 1),
-}
+# The spellings of each unit, and its size in metres or in seconds.
+_LONG_DISTANCES = {r"km?|kilomet\w+": 1000, r"mi|miles?": 1609}
+_LONG_TIMES = {r"min\w*": 60, r"h|hours?": 3600}
 _AMOUNT = r"(?<![\d:.,])(\d{1,4}(?:[.,]\d{1,3})?)[\s-]?"
-_REPEATS = re.compile(rf"(\d{{1,2}})\s?[x×]\s?{_AMOUNT}({'|'.join(_UNITS)})?")
+_REPEATS = re.compile(rf"(\d{{1,2}})\s?[x×]\s?({_AMOUNT}[^\W\d]*)")
 _USUAL_MINUTES = 45
 
 
@@ -43,20 +39,30 @@ def read_wish(text: str, mean_pace: int) -> Wish:
     run_type, share = next(named, ("easy_run", 1.0))
     repeats = None
     if found := _REPEATS.search(text):
-        goal, size = _UNITS[found[3] or "m"]
-        repeats = (int(found[1]) or 1, goal, _bounded(_number(found[2]) * size, 15, 20_000))
-    minutes, km = (re.search(_AMOUNT + unit, text) for unit in ("min", r"km?\b"))
+        repeats = (int(found[1]) or 1, *_one_repeat(found[2]))
+    seconds, metres = _amount_in(text, _LONG_TIMES), _amount_in(text, _LONG_DISTANCES)
     return Wish(
         run_type=run_type,
         pace=one_pace_in(text) or round(mean_pace * share),
-        minutes=_bounded(_number(minutes[1]), 5, 360) if minutes else _USUAL_MINUTES,
-        metres=_bounded(_number(km[1]) * 1000, 100, 100_000) if km else None,
+        minutes=_bounded(seconds / 60, 5, 360) if seconds else _USUAL_MINUTES,
+        metres=_bounded(metres, 100, 100_000) if metres else None,
         repeats=repeats,
     )
 
 
-def _number(text: str) -> float:
-    return float(text.replace(",", "."))
+def _one_repeat(text: str) -> tuple[str, int]:
+    if seconds := _amount_in(text, _LONG_TIMES | {r"s|sec\w*": 1}):
+        return "duration", _bounded(seconds, 15, 20_000)
+    # With any other word after it, as in "6 x 800 steady", the figure is in metres.
+    return "distance", _bounded(_amount_in(text, _LONG_DISTANCES | {r"\w*": 1}), 15, 20_000)
+
+
+def _amount_in(text: str, units: dict[str, int]) -> float:
+    """Zero if the text has no figure in any of these units."""
+    for spellings, size in units.items():
+        if found := re.search(rf"{_AMOUNT}(?:{spellings})\b", text):
+            return float(found[1].replace(",", ".")) * size
+    return 0
 
 
 def _bounded(value: float, least: int, most: int) -> int:
