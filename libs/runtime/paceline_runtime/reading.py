@@ -17,10 +17,18 @@ async def stored_messages(client: Client, stream: str) -> AsyncIterator[Msg]:
     config = ConsumerConfig(ack_policy=AckPolicy.NONE, inactive_threshold=_FORGOTTEN_AFTER_SECONDS)
     reader = await jetstream.add_consumer(stream, config)
     pulling = await jetstream.pull_subscribe_bind(reader.name, stream)
-    left = reader.num_pending or 0
+    left, received = reader.num_pending or 0, 0
     try:
         while left > 0:
-            batch = await pulling.fetch(min(left, BATCH), timeout=FETCH_SECONDS)
+            try:
+                batch = await pulling.fetch(min(left, BATCH), timeout=FETCH_SECONDS)
+            except TimeoutError:
+                # The rest may have expired or been deleted since it was counted.
+                now = await pulling.consumer_info()
+                if now.num_pending or (now.delivered and now.delivered.consumer_seq > received):
+                    raise
+                break
+            received += len(batch)
             left = min(left - len(batch), batch[-1].metadata.num_pending)
             for message in batch:
                 yield message
