@@ -125,6 +125,16 @@ async def test_what_an_earlier_schema_held_opens_whole_and_its_running_job_finis
     await failed.plan()
 
 
+async def test_a_migration_names_what_is_wrong_with_the_url_and_does_not_show_it(stack):
+    url = f"{stack.database_url}misspelt"
+    env = {"PACELINE_DATABASE_URL": url, "PACELINE_NATS_URL": stack.nats_url}
+
+    assert await run("paceline_store", env) == (
+        1,
+        "Could not migrate (the database does not exist). Check PACELINE_DATABASE_URL.\n",
+    )
+
+
 async def test_two_migrations_at_once_leave_exactly_the_tables_that_the_code_expects(rig):
     name = f"empty_{uuid4().hex}"
     await rig.sql(f"CREATE DATABASE {name}")

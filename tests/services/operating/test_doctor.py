@@ -60,6 +60,7 @@ async def test_servers_that_refuse_are_named_without_their_passwords(stack):
     )
 
     assert [topic for topic, _ in faults] == ["Postgres", "NATS", "gateway", "Provider"]
+    assert "(the user or the password is wrong). Check PACELINE_DATABASE_URL." in faults[0][1]
     assert "refused the login" in faults[1][1]
     assert "hunter2" not in str(faults)
 
