@@ -63,6 +63,9 @@ def main() -> int:
             outcomes[name] = uvloop.run(MEASURES[name](Effort(options.quick)))
         except (BenchError, StackError, aiohttp.ClientError, TimeoutError) as error:
             _say(f"  FAILED: {str(error) or type(error).__name__}")
+        except KeyboardInterrupt:
+            _say("  interrupted")
+            break
         else:
             _say(f"  took {time.monotonic() - began:.0f} s")
     complete = len(outcomes) == len(options.only)
@@ -84,6 +87,10 @@ def _options() -> argparse.Namespace:
     options = parser.parse_args()
     if options.write_docs and (options.quick or options.only != list(MEASURES)):
         parser.error("--write-docs takes a whole run, with neither --quick nor --only")
+    try:
+        options.out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        parser.error(f"--out {options.out} cannot be made a folder: {error.strerror}")
     return options
 
 
@@ -111,7 +118,6 @@ def _publish(outcomes: dict[str, Outcome], folder: Path, *, quick: bool, docs: b
     measures = {name: asdict(outcome) for name, outcome in outcomes.items()}
     raw = {"machine": setting, "quick": quick, "measures": measures}
     print(figures)
-    folder.mkdir(parents=True, exist_ok=True)
     (folder / "results.md").write_text(figures + "\n")
     (folder / "results.json").write_text(json.dumps(raw, indent=1) + "\n")
     (folder / "results.svg").write_text(drawing)

@@ -14,8 +14,8 @@ import aiohttp
 
 from bench.lab import Lab
 from bench.results import BenchError, require
+from paceline_contracts.goals import goal_of
 from paceline_contracts.plans import PlanRequest
-from paceline_planner.rules import goal_of
 from paceline_training.answer import write_answer
 from paceline_training.assemble import assemble_plan
 from paceline_training.brief import brief_for

@@ -25,6 +25,14 @@ def target_of(row: Row) -> str:
     return f"{sign} {row.target.ratio:.3g}"
 
 
+def shares(milliseconds: Mapping[str, float]) -> str:
+    """The total, and those of its parts that matter, largest first."""
+    total = sum(milliseconds.values())
+    parts = sorted(milliseconds.items(), key=lambda part: -part[1])
+    named = ", ".join(f"{name} {ms:.2f}" for name, ms in parts if ms >= total / 50)
+    return f"{total:.1f} ms ({named})"
+
+
 def markdown(outcomes: Sequence[Outcome], machine: Mapping[str, str]) -> str:
     table = [
         "| Measure | Paceline | Baseline | Ratio | All rounds | Target | Result |",

@@ -6,6 +6,7 @@ from functools import partial
 from bench.lab import OURS, Lab
 from bench.load import Effort, Figures, Job, column, interleaved, keep_busy, medians
 from bench.peers.launch import Peer
+from bench.report import shares
 from bench.resources import cpu_seconds, cpu_since, until_quiet
 from bench.results import Outcome, Row, Target
 from paceline_stack import Process
@@ -27,13 +28,14 @@ async def compare_rates(
     measure: str,
     noun: str,
     target: Target,
+    tokens_per_second: float = 0,
 ) -> Outcome:
     async def our_turn(seconds: float) -> Figures:
-        return await _turn(lab, ours, [], calls_each, seconds)
+        return await _turn(lab, ours, [], calls_each, tokens_per_second, seconds)
 
     async def their_turn(seconds: float) -> Figures:
         with lab.services_frozen(), peer.awake():
-            return await _turn(lab, theirs, peer.processes, calls_each, seconds)
+            return await _turn(lab, theirs, peer.processes, calls_each, tokens_per_second, seconds)
 
     turns = {OURS: our_turn, peer.name: their_turn}
     for turn in turns.values():
@@ -52,11 +54,16 @@ async def compare_rates(
 
 
 async def _turn(
-    lab: Lab, job: Job, peers: Sequence[Process], calls_each: int, seconds: float
+    lab: Lab,
+    job: Job,
+    peers: Sequence[Process],
+    calls_each: int,
+    tokens_per_second: float,
+    seconds: float,
 ) -> Figures:
     """The rate, and each process's milliseconds of CPU for one job."""
     processes = [*lab.stack.processes(), *peers]
-    await lab.begin()
+    await lab.begin(tokens_per_second)
     before = cpu_seconds(processes)
     done, took = await keep_busy(job, clients=CLIENTS, seconds=seconds)
     # Not the peer's processes: one that polls is never quiet.
@@ -68,13 +75,7 @@ async def _turn(
 
 def _cpu_note(side: str, noun: str, figures: Figures) -> str:
     cpu = {name: ms for name, ms in figures.items() if name not in (_RATE, _PUT_OFF)}
-    total = sum(cpu.values())
-    parts = ", ".join(
-        f"{name} {ms:.2f}"
-        for name, ms in sorted(cpu.items(), key=lambda part: -part[1])
-        if ms >= total / 50
-    )
-    note = f"CPU for one {noun} through {side}: {total:.1f} ms ({parts})."
+    note = f"CPU for one {noun} through {side}: {shares(cpu)}."
     if figures[_PUT_OFF] >= 0.1:
         note += f" Work went on for {figures[_PUT_OFF]:.1f} s after the last answer."
     return note

@@ -37,22 +37,34 @@ async def measure(effort: Effort) -> Outcome:
         require(undisturbed == sum(blocks[BLOCKS:]), "The sides pay differently with no crash.")
         life = max(blocks) / MODEL_TOKENS_PER_SECOND
         chance = Random(0)
-        rounds = [
-            await _round(lab, dbos, sides, spread(_PLANS, life, chance), undisturbed)
-            for _ in range(effort.rounds(3))
-        ]
-    ours, theirs = (column((tokens for tokens, _ in rounds), name) for name in sides)
+        moments = [spread(_PLANS, life, chance) for _ in range(effort.rounds(3))]
+        strike = partial(_round, lab, dbos, sides, undisturbed)
+        rounds = [await strike(ages, to_end=False) for ages in moments]
+        billed_to_end = [await strike(ages, to_end=True) for ages in moments]
+    row, to_end = _row(rounds, dbos.name), _row(billed_to_end, dbos.name)
     waits = {name: median(seconds[name] for _, seconds in rounds) for name in sides}
-    name, target = "Tokens paid again after a SIGKILL", Target("at most", 1 / 3)
     return Outcome(
-        [Row.of_rounds(name, "tokens a plan", ours, theirs, dbos.name, target)],
+        [row],
         [
             f"With no crash, that plan is billed {undisturbed:,} output tokens. After the kill, "
             f"the last plan arrives in {waits[OURS]:.0f} s from Paceline, which waits for its "
-            f"leases to run out, and in {waits[dbos.name]:.0f} s from DBOS."
+            f"leases to run out, and in {waits[dbos.name]:.0f} s from DBOS.",
+            f"Where a cut stream is billed to its end, Paceline pays again for {to_end.ours:,.0f} "
+            f"tokens a plan and DBOS for {to_end.baseline:,.0f}. That ratio, {to_end.ratio:.2f}, "
+            f"{'meets' if to_end.met else 'misses'} the target.",
         ],
-        {"undisturbed": undisturbed, "tokens again, and seconds to recover": rounds},
+        {
+            "undisturbed": undisturbed,
+            "tokens again, and seconds to recover": rounds,
+            "the same, billed to the end": billed_to_end,
+        },
     )
+
+
+def _row(rounds: Sequence[tuple[Figures, Figures]], peer: str) -> Row:
+    ours, theirs = (column((tokens for tokens, _ in rounds), side) for side in (OURS, peer))
+    name, target = "Tokens paid again after a SIGKILL", Target("at most", 1 / 3)
+    return Row.of_rounds(name, "tokens a plan", ours, theirs, peer, target)
 
 
 def spread(count: int, seconds: float, chance: Random) -> list[float]:
@@ -61,10 +73,17 @@ def spread(count: int, seconds: float, chance: Random) -> list[float]:
 
 
 async def _round(
-    lab: Lab, dbos: Peer, sides: dict[str, PlanClient], ages: Sequence[float], undisturbed: int
+    lab: Lab,
+    dbos: Peer,
+    sides: dict[str, PlanClient],
+    undisturbed: int,
+    ages: Sequence[float],
+    *,
+    to_end: bool,
 ) -> tuple[Figures, Figures]:
     """`ages` are those of the plans at the kill."""
     await lab.begin(MODEL_TOKENS_PER_SECOND)
+    await lab.simulator.configure(bill_closed_streams_to_end=to_end)
     victims = [*lab.stack.replicas("block-generator"), *dbos.processes]
     kill_at = time.perf_counter() + max(ages)
 

@@ -9,14 +9,13 @@ import multiprocessing
 import time
 from collections.abc import Mapping
 from concurrent.futures import Executor, ProcessPoolExecutor
-from functools import partial
 
 import aiohttp
 import uvloop
 
 from bench.chats import ChatClient
 from bench.lab import Lab, open_lab
-from bench.load import Effort, Figures, client, column, interleaved, keep_busy, medians
+from bench.load import Effort, Figures, client, keep_busy
 from bench.plans import BLOCKS, PlanClient
 from bench.resources import seconds_waited_for_a_core
 from bench.results import Outcome, Row, Target
@@ -26,6 +25,8 @@ from paceline_stack import SERVICES
 # What asyncio's debug mode reports as a slow callback.
 _ALLOWED_MS = 100
 _PROBE_EVERY_SECONDS = 0.01
+# Long enough for the rarest chores, which run once a minute.
+_SECONDS = 65
 _STALL, _WHOLE = "stall", "with waits for a core"
 
 Probes = dict[str, Figures]
@@ -35,50 +36,37 @@ async def measure(effort: Effort) -> Outcome:
     # The probes have a process of their own, or they would see the load generator's stalls too.
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as prober:
         async with open_lab() as lab:
-            await _idle(lab, prober, 0.1)
-            await _loaded(lab, prober, 1)
-            rounds = await interleaved(
-                {"idle": partial(_idle, lab, prober, 1), "load": partial(_loaded, lab, prober, 3)},
-                effort.rounds(7),
-            )
-    rows, whole = [], []
-    for name in SERVICES:
-        idle, loaded = ([probes[name] for probes in rounds[side]] for side in ("idle", "load"))
-        rows.append(
-            Row.of_rounds(
-                f"Longest stall under load, {name}",
-                "ms",
-                column(loaded, _STALL),
-                [stall + _ALLOWED_MS for stall in column(idle, _STALL)],
-                f"idle, plus {_ALLOWED_MS} ms",
-                Target("at most", 1),
-            )
+            # Twice, as the prober's process starts during the first.
+            for _ in range(2):
+                await _loaded(lab, prober, 1)
+            worst = await _loaded(lab, prober, effort.pick(_SECONDS, quick=5))
+    rows = [
+        Row(
+            f"Longest stall under load, {name}",
+            "ms",
+            worst[name][_STALL],
+            _ALLOWED_MS,
+            "a slow callback",
+            Target("at most", 1),
         )
-        whole.append(f"{name} {medians(loaded)[_WHOLE]:.0f}")
-    note = f"With its waits for a core, the slowest probe under load, in ms: {', '.join(whole)}."
-    return Outcome(rows, [note], dict(rounds))
-
-
-async def _idle(lab: Lab, prober: Executor, seconds: float) -> Probes:
-    await lab.begin()
-    return await _probed(lab, prober, seconds)
+        for name in SERVICES
+    ]
+    whole = ", ".join(f"{name} {worst[name][_WHOLE]:.0f}" for name in SERVICES)
+    note = f"With its waits for a core, the slowest probe under load, in ms: {whole}."
+    return Outcome(rows, [note], dict(worst))
 
 
 async def _loaded(lab: Lab, prober: Executor, seconds: float) -> Probes:
     await lab.begin()
+    replicas = {name: lab.stack.replicas(name)[0] for name in SERVICES}
+    targets = {name: (f"{each.metrics_url}/health", each.pid) for name, each in replicas.items()}
     worst, (plans, _), (chats, _) = await asyncio.gather(
-        _probed(lab, prober, seconds),
+        asyncio.get_running_loop().run_in_executor(prober, _run_probes, targets, seconds),
         keep_busy(PlanClient(lab).get_plan, clients=CLIENTS // 2, seconds=seconds),
         keep_busy(ChatClient(lab).streamed, clients=CLIENTS // 2, seconds=seconds),
     )
     await lab.billed(plans * BLOCKS + chats)
     return worst
-
-
-async def _probed(lab: Lab, prober: Executor, seconds: float) -> Probes:
-    replicas = {name: lab.stack.replicas(name)[0] for name in SERVICES}
-    targets = {name: (f"{each.metrics_url}/health", each.pid) for name, each in replicas.items()}
-    return await asyncio.get_running_loop().run_in_executor(prober, _run_probes, targets, seconds)
 
 
 def _run_probes(targets: Mapping[str, tuple[str, int]], seconds: float) -> Probes:

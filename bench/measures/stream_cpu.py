@@ -6,10 +6,11 @@ from functools import partial
 from typing import Any
 
 from bench.chats import ChatClient
-from bench.lab import Lab, open_lab
-from bench.load import Effort, Figures, column, interleaved, keep_busy
+from bench.lab import MODEL_TOKENS_PER_SECOND, Lab, open_lab
+from bench.load import Effort, Figures, column, interleaved, keep_busy, medians
 from bench.plans import samples
-from bench.resources import cpu_seconds, cpu_since
+from bench.report import shares
+from bench.resources import cpu_seconds, cpu_since, until_quiet
 from bench.results import Outcome, Row, Target, require
 from paceline_simulator.answers import plain_text
 from paceline_simulator.tariff import CHARS_PER_TOKEN, tokens_in
@@ -25,6 +26,7 @@ _USUAL_REPEATS = 9
 # A frame for each token, as a model sends them, but sooner.
 _FRAMES_PER_SECOND = 1_000
 _CLIENTS = 4
+_PACED_STREAMS = 100
 # A reading takes some 20 ms, so that the machine changes little within a round.
 _READER_TOKENS, _READER_ROUNDS = 20_000, 101
 
@@ -39,6 +41,7 @@ async def measure(effort: Effort) -> Outcome:
             },
             effort.rounds(5),
         )
+        paced = [await _paced(lab) for _ in range(effort.rounds(3))]
     rows = [
         _row(name, column(chats["long"], name), column(chats["usual"], name)) for name in _SERVICES
     ]
@@ -49,7 +52,11 @@ async def measure(effort: Effort) -> Outcome:
         _row("reader", readings[shape], readings["usual"]) for shape in shapes if shape != "usual"
     ]
     rows.append(max(longer, key=lambda row: row.ratio))
-    return Outcome(rows, raw={"chats": chats, "reader": readings})
+    note = (
+        f"CPU for one answer of the usual length, token by token at {MODEL_TOKENS_PER_SECOND} a "
+        f"second with {_PACED_STREAMS} streams open: {shares(medians(paced))}."
+    )
+    return Outcome(rows, [note], {"chats": chats, "reader": readings, "paced": paced})
 
 
 def _row(where: str, long: list[float], usual: list[float]) -> Row:
@@ -70,6 +77,22 @@ async def _chats(lab: Lab, times: int, *, streams: int) -> Figures:
     cpu = cpu_since(before, services)
     tokens = sum(call.completion_tokens for call in await lab.billed(streams))
     return {name: 1e6 * seconds / tokens for name, seconds in cpu.items()}
+
+
+async def _paced(lab: Lab) -> Figures:
+    """Each process's milliseconds for an answer at a model's pace, where every frame wakes it."""
+    await lab.begin(MODEL_TOKENS_PER_SECOND)
+    await lab.simulator.configure(
+        most_frames_per_second=MODEL_TOKENS_PER_SECOND, plain_text_repeats=_USUAL_REPEATS
+    )
+    processes = lab.stack.processes()
+    before = cpu_seconds(processes)
+    chats = ChatClient(lab, expected=plain_text(_USUAL_REPEATS))
+    done, _ = await keep_busy(chats.streamed, clients=_PACED_STREAMS, jobs=2 * _PACED_STREAMS)
+    await until_quiet(processes)
+    cpu = cpu_since(before, processes)
+    await lab.billed(done)
+    return {name: 1000 * seconds / done for name, seconds in cpu.items()}
 
 
 def _block_answers() -> dict[str, list[Any]]:

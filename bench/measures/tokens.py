@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 from collections.abc import Sequence
+from statistics import mean
 from typing import Any
 
 from bench.lab import MODEL_TOKENS_PER_SECOND
@@ -48,7 +49,23 @@ async def measure(_effort: Effort) -> Outcome:
         f"{seconds['written out']:.0f} s in one call, or at least "
         f"{seconds['written out'] / BLOCKS:.0f} s in {BLOCKS} calls side by side."
     )
+    notes.append(_sentence_note(row))
     return Outcome([row], notes, dict(counts))
+
+
+def _sentence_note(row: Row) -> str:
+    sentences = [session["d"] for each in samples() for session in _sessions(each.answers)]
+    words = mean(len(sentence.split()) for sentence in sentences)
+    each_plan = len(sentences) / len(samples())
+    return (
+        f"A plan has {each_plan:.0f} sentences of {words:.1f} words on average. The target holds "
+        f"while each is at most {spare_tokens(row) // each_plan:.0f} tokens longer."
+    )
+
+
+def spare_tokens(row: Row) -> float:
+    """How many could be added to both sides before the ratio reaches its target."""
+    return (row.target.ratio * row.baseline - row.ours) / (1 - row.target.ratio)
 
 
 def written_out(plan: dict[str, Any], *, lean: bool = False) -> str:
@@ -68,11 +85,14 @@ def written_out(plan: dict[str, Any], *, lean: bool = False) -> str:
 
 def require_words(answers: Sequence[str]) -> None:
     """An answer that left its words to code would be short for the wrong reason."""
-    for week in (week for answer in answers for week in json.loads(answer).values()):
-        for session in week:
-            sentence = session.get("d", "")
-            whole = session.get("n") and sentence.endswith(".") and len(sentence.split()) >= 4
-            require(whole, f"A session lacks a name or a full sentence: {session}")
+    for session in _sessions(answers):
+        sentence = session.get("d", "")
+        whole = session.get("n") and sentence.endswith(".") and len(sentence.split()) >= 4
+        require(whole, f"A session lacks a name or a full sentence: {session}")
+
+
+def _sessions(answers: Sequence[str]) -> list[dict[str, Any]]:
+    return [each for answer in answers for week in json.loads(answer).values() for each in week]
 
 
 def _mean_counts(tokenizer: str, plans: Sequence[Sample]) -> Figures:
@@ -98,5 +118,5 @@ def _count(tokenizer: str, texts: list[str]) -> list[int]:
         capture_output=True,
         text=True,
     )
-    require(counted.returncode == 0, f"No tokenizer from {tokenizer}: {counted.stderr[-300:]}")
+    require(counted.returncode == 0, f"No tokenizer from {tokenizer}: {counted.stderr.strip()}")
     return list(json.loads(counted.stdout))

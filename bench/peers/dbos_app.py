@@ -13,9 +13,9 @@ import uvloop
 from aiohttp import web
 from dbos import DBOS, SetWorkflowID
 
+from paceline_contracts.goals import goal_of
 from paceline_contracts.plans import JobComplete, Metadata, PlanRequest
 from paceline_llm import ChatRequest, JsonSchema, Message, Provider, ProviderSettings
-from paceline_planner.rules import goal_of
 from paceline_training.answer import answer_schema
 from paceline_training.assemble import assemble_plan
 from paceline_training.brief import brief_for

@@ -22,7 +22,7 @@ from paceline_stack.reaper import Reaper
 # Paceline's five processes can use several cores, so a peer gets as many as it can use of those.
 ONE_PER_CORE = min(os.cpu_count() or 1, len(SERVICES))
 
-_OUR_BLOCK_CODE = ("libs/training", "libs/contracts", "libs/llm", "services/planner")
+_OUR_BLOCK_CODE = ("libs/training", "libs/contracts", "libs/llm")
 _LITELLM_SETTINGS = {
     "LITELLM_MODE": "PRODUCTION",
     "LITELLM_LOG": "ERROR",

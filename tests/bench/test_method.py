@@ -14,10 +14,10 @@ from aiohttp.test_utils import TestServer as Server
 
 from bench.load import client, interleaved, keep_busy, medians
 from bench.measures.crash import spread
-from bench.measures.tokens import require_words, written_out
+from bench.measures.tokens import require_words, spare_tokens, written_out
 from bench.peers.launch import require_loopback
 from bench.plans import PlanClient, samples
-from bench.results import BenchError
+from bench.results import BenchError, Row, Target
 
 
 async def test_the_sides_take_turns_at_going_first():
@@ -90,3 +90,9 @@ def test_an_answer_without_its_words_is_not_counted():
     require_words(samples()[0].answers)
     with pytest.raises(BenchError):
         require_words(['{"w1":[{"t":"easy","km":5,"n":"Easy run","d":""}]}'])
+
+
+def test_longer_sentences_count_on_both_sides():
+    row = Row("Output", "tokens", 2000, 8000, "written out", Target("at most", 1 / 3))
+
+    assert spare_tokens(row) == pytest.approx(1000)

@@ -7,8 +7,8 @@ from typing import Any
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
+from paceline_contracts.goals import goal_of
 from paceline_contracts.plans import PlanRequest
-from paceline_planner.rules import goal_of
 from paceline_training.answer import Kind, WeekDraft
 from paceline_training.assemble import assemble_plan
 from paceline_training.brief import Brief, brief_for

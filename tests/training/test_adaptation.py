@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from paceline_contracts.adaptation import AdaptRequest, AdaptResult
+from paceline_contracts.goals import goal_of
 from paceline_contracts.plans import Metadata
-from paceline_planner.rules import goal_of
 from paceline_training.adaptation import assemble_adaptation
 from paceline_training.answer import write_answer
 from paceline_training.brief import brief_for
