@@ -1,6 +1,7 @@
 """Deadlines, early exits, slow readers, and the cost of a call that never said it."""
 
 import asyncio
+import weakref
 
 import pytest
 from aiohttp import web
@@ -154,3 +155,14 @@ async def test_a_reader_that_raises_closes_the_stream_and_gets_its_own_error(pro
         await provider.call(chat()).read(refuse)
 
     await until_calls_are(control, "closed")
+
+
+async def test_a_finished_call_holds_nothing_of_its_caller(provider):
+    def take(_text):
+        pass
+
+    call, taker = provider.call(chat()), weakref.ref(take)
+    await call.read(take)
+    del take
+
+    assert taker() is None

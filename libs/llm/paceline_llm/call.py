@@ -102,6 +102,9 @@ class Call:
     def _on_done(self, _: object) -> None:
         self._seconds = self._elapsed()
         self._pieces.put_nowait(None)
+        # The caller's functions may point back here. Such a cycle keeps all that the caller holds
+        # until the garbage collector comes, and freeing thousands at once stops the event loop.
+        self._hand_out, self.on_identified = self._pieces.put_nowait, None
 
     async def _exchange(self) -> ProviderError | None:
         # Failures are returned, not chained: aiohttp's exceptions can carry the key's header.
