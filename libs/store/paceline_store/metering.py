@@ -65,8 +65,8 @@ def reporting_calls(
     return repeating(partial(report_due_calls, db, provider, every=every), every=every)
 
 
-async def expect_call(tx: Transaction | Database, usage: CallMade, *, within: float) -> None:
-    await tx.execute(EXPECT_CALL, expectation(usage, within=within))
+async def expect_call(tx: Transaction | Database, *usages: CallMade, within: float) -> None:
+    await tx.execute(EXPECT_CALL, [expectation(usage, within=within) for usage in usages])
 
 
 def expectation(usage: CallMade, *, within: float) -> dict[str, object]:

@@ -11,10 +11,18 @@ import nats.errors
 from paceline_contracts.usage import CallMade, UsageEvent
 from paceline_llm import Call, Provider
 from paceline_llm.usage import with_receipt
+from paceline_runtime.batching import writing_in_batches
 from paceline_runtime.bus import Bus
 from paceline_runtime.process import report_failure
 from paceline_store.database import Database, persistently
-from paceline_store.metering import can_be_looked_up, expect_call, note_calls, report_calls
+from paceline_store.metering import (
+    EXPECT_CALL,
+    can_be_looked_up,
+    expect_call,
+    expectation,
+    note_calls,
+    report_calls,
+)
 from paceline_store.outbox import PUBLISH_SECONDS
 
 # A call that is over this soon is spared the writes that would let its event survive a crash.
@@ -28,6 +36,9 @@ class Reporter:
         self._jetstream = bus.client.jetstream(timeout=PUBLISH_SECONDS)
         self._provider = provider
         self._reports: set[asyncio.Task[None]] = set()
+        self._expect = writing_in_batches(partial(db.execute, EXPECT_CALL))
+        self._note = writing_in_batches(partial(note_calls, db))
+        self._report = writing_in_batches(self._report_all)
 
     async def __aenter__(self) -> Self:
         return self
@@ -51,7 +62,7 @@ class Reporter:
             if ended:
                 ended.set_result(usage)
             elif can_be_looked_up(usage, self._provider):
-                self._start(persistently(partial(self._report, usage)))
+                self._start(persistently(partial(self._report, [usage])))
             else:
                 self.announce(usage)
 
@@ -65,17 +76,17 @@ class Reporter:
         self, draft: CallMade, call: Call, ended: asyncio.Future[CallMade], within: float
     ) -> None:
         usage = with_receipt(draft, call.receipt)
-        await persistently(partial(expect_call, self._db, usage, within=within))
+        await persistently(partial(self._expect, [expectation(usage, within=within)]))
         while not usage.provider_call_id and not ended.done():
             await asyncio.wait([ended], timeout=RECORD_AFTER_SECONDS)
             if (usage := with_receipt(draft, call.receipt)).provider_call_id:
-                await persistently(partial(note_calls, self._db, [usage]))
-        await persistently(partial(self._report, await ended))
+                await persistently(partial(self._note, [usage]))
+        await persistently(partial(self._report, [await ended]))
 
-    async def _report(self, usage: CallMade) -> None:
+    async def _report_all(self, usages: list[CallMade]) -> None:
         async with self._db.begin() as tx:
-            await expect_call(tx, usage, within=0)
-            await report_calls(tx, [usage], self._provider)
+            await expect_call(tx, *usages, within=0)
+            await report_calls(tx, usages, self._provider)
 
     async def _announce(self, event: UsageEvent) -> None:
         # No row changes with it, so it needs the outbox only when NATS is away.
