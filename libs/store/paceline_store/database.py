@@ -30,7 +30,7 @@ from paceline_store.parameters import array
 from paceline_store.tables.outbox import outbox
 
 # Migrations only add, so a service runs on this version of the schema or any later one.
-SCHEMA_VERSION = "0012"
+SCHEMA_VERSION = "0013"
 APPLICATION_NAME = "paceline"
 
 Result = TypeVar("Result")

@@ -11,6 +11,7 @@ from sqlalchemy import (
     Integer,
     Interval,
     MetaData,
+    Text,
     cast,
     func,
     literal_column,
@@ -37,3 +38,8 @@ def stamp_column(name: str) -> Column[Any]:
 
 def counter_column(name: str, *, key: str | None = None) -> Column[int]:
     return Column(name, Integer, key=key, nullable=False, server_default="0")
+
+
+def traceparent_column() -> Column[str]:
+    """The W3C `traceparent` under which the row's work goes on. Unset if it is not traced."""
+    return Column("traceparent", Text)

@@ -2,7 +2,13 @@
 
 from sqlalchemy import JSON, Column, Index, Table, Text, Uuid
 
-from paceline_store.tables.columns import counter_column, metadata, stamp_column, time_column
+from paceline_store.tables.columns import (
+    counter_column,
+    metadata,
+    stamp_column,
+    time_column,
+    traceparent_column,
+)
 
 unreported_calls = Table(
     "unreported_calls",
@@ -11,6 +17,7 @@ unreported_calls = Table(
     Column("usage", JSON, nullable=False),
     time_column("due_at", nullable=False),
     counter_column("look_ups"),
+    traceparent_column(),
     Index("unreported_calls_due", "due_at"),
 )
 
@@ -21,4 +28,5 @@ outbox = Table(
     Column("subject", Text, nullable=False),
     Column("payload", Text, nullable=False),
     stamp_column("created_at"),
+    traceparent_column(),
 )

@@ -25,7 +25,13 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 
-from paceline_store.tables.columns import counter_column, metadata, stamp_column, time_column
+from paceline_store.tables.columns import (
+    counter_column,
+    metadata,
+    stamp_column,
+    time_column,
+    traceparent_column,
+)
 
 
 class JobState(StrEnum):
@@ -83,6 +89,7 @@ generations = Table(
     time_column("delivered_at"),
     # When to check whether it can be erased. Unset while it runs or is known to have a job.
     time_column("review_at"),
+    traceparent_column(),
     Index("generations_open", "user_hash", "fingerprint", unique=True, postgresql_where="is_open"),
     Index("generations_to_review", "review_at", postgresql_where="review_at IS NOT NULL"),
     Index("generations_running", "started_at", postgresql_where=RUNNING),

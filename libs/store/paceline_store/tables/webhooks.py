@@ -2,7 +2,13 @@
 
 from sqlalchemy import Column, Index, Table, Text, Uuid
 
-from paceline_store.tables.columns import counter_column, metadata, stamp_column, time_column
+from paceline_store.tables.columns import (
+    counter_column,
+    metadata,
+    stamp_column,
+    time_column,
+    traceparent_column,
+)
 
 # A delivery outlives its job, which an app may delete as soon as it has the plan.
 deliveries = Table(
@@ -26,6 +32,7 @@ deliveries = Table(
     time_column("last_attempt_at"),
     # Why the last attempt failed.
     Column("failure", Text),
+    traceparent_column(),
     Index("webhook_deliveries_due", "due_at", postgresql_where="due_at IS NOT NULL"),
     Index("webhook_deliveries_by_age", "created_at"),
     Index("webhook_deliveries_of_user", "user_hash"),
