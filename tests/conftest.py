@@ -41,7 +41,7 @@ def pytest_configure(config: pytest.Config) -> None:
     config.stash[PROVIDER_ENV] = {k: v for k, v in os.environ.items() if k.startswith(provider)}
     # Gone from the whole run, so that no stack or command a test starts can spend a real key.
     for name in list(os.environ):
-        if name.startswith(("PACELINE_", "OPENROUTER_")):
+        if name.startswith(("PACELINE_", "OPENROUTER_", "OTEL_")):
             del os.environ[name]
     # A shell starts background jobs deaf to Ctrl-C, and commands under test would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)

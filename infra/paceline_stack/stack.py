@@ -144,7 +144,7 @@ class Stack:
         if self._port is not None:
             require_free(self._port)
         keys = load_keys(self.folder)
-        our_prefixes = ("PACELINE_", "OPENROUTER_", "PG")
+        our_prefixes = ("PACELINE_", "OPENROUTER_", "OTEL_", "PG")
         plain_env = {
             name: value for name, value in os.environ.items() if not name.startswith(our_prefixes)
         }

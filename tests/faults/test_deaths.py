@@ -1,7 +1,6 @@
 """Replicas that die, freeze or are told to stop, each at the worst moment."""
 
 import asyncio
-from contextlib import asynccontextmanager
 
 from paceline_contracts.messages.events import BlockRequested
 from paceline_llm import ChatRequest, Message, Provider, ProviderSettings
@@ -13,6 +12,7 @@ from tests.support.app_bodies import chat_body, coach_body
 from tests.support.events import events_in
 from tests.support.locks import locking, until_a_statement_waits
 from tests.support.metrics import holder_in, metric
+from tests.support.outages import refusing_messages
 from tests.support.rig import PLANS_ONLY
 from tests.support.waiting import until
 
@@ -23,16 +23,6 @@ def restart(rig, service):
     for replica in replicas:
         replica.launch()
     return replicas
-
-
-@asynccontextmanager
-async def refusing_messages(rig, stream):
-    async with rig.nats() as client:
-        jetstream = client.jetstream()
-        config = (await jetstream.stream_info(stream)).config
-        await jetstream.update_stream(config, max_msg_size=1)
-        yield
-        await jetstream.update_stream(config)
 
 
 async def test_a_kill_between_a_commit_and_its_publish_loses_nothing(pairs):

@@ -22,7 +22,8 @@ from paceline_metering.events import with_receipt
 from paceline_metering.reservations import reserve_calls, settle_calls
 from paceline_runtime.settings import DEFAULT_CALL_SECONDS, Seconds
 from paceline_runtime.tasks import run_periodically
-from paceline_store.database import Database, StoreSettings, Transaction
+from paceline_runtime.tracing.spans import continue_trace
+from paceline_store.database import AnyRow, Database, StoreSettings, Transaction
 from paceline_store.maintenance import claim_due_rows
 from paceline_store.parameters import bind_rows, input_rows
 from paceline_store.tables import quota
@@ -74,7 +75,12 @@ class MeteredSettings(StoreSettings):
 async def record_started_calls(tx: Transaction, calls: Sequence[tuple[CallMade, float]]) -> None:
     """Takes each call's draft event and timeout. A call that is never reported counts as lost."""
     rows = [
-        {"id": usage.id, "usage": usage.to_wire(), "seconds": timeout + OVERDUE_SECONDS}
+        {
+            "id": usage.id,
+            "usage": usage.to_wire(),
+            "seconds": timeout + OVERDUE_SECONDS,
+            "traceparent": tx.traceparents.get(usage.trace_id),
+        }
         for usage, timeout in calls
     ]
     await tx.execute_many(_INSERT, rows)
@@ -141,6 +147,10 @@ async def report_due_calls(
             else:
                 await _publish(tx, [with_receipt(usage, receipt) if receipt else usage], look_ups)
 
+    async def report_in_trace(row: AnyRow) -> None:
+        with continue_trace(row.traceparent):
+            await report(CallMade.model_validate(row.usage), row.look_ups)
+
     await db.execute(delete(unreported_calls).where(_IS_STORED))
     due = await claim_due_rows(
         db,
@@ -149,7 +159,7 @@ async def report_due_calls(
         due_again_in=_LOOK_UP_SECONDS,
         look_ups=unreported_calls.c.look_ups + 1,
     )
-    await asyncio.gather(*(report(CallMade.model_validate(row.usage), row.look_ups) for row in due))
+    await asyncio.gather(*map(report_in_trace, due))
 
 
 async def _publish(tx: Transaction, usages: Sequence[CallMade], tries: int = 0) -> None:

@@ -10,6 +10,7 @@ import structlog
 from structlog.typing import EventDict
 
 from paceline_contracts.errors import Unavailable
+from paceline_runtime.tracing import spans
 
 log: structlog.typing.FilteringBoundLogger = structlog.get_logger()
 
@@ -24,6 +25,7 @@ def configure_logs(service: str, level: str) -> None:
             structlog.processors.add_log_level,
             structlog.processors.TimeStamper(fmt="iso"),
             name_service,
+            _add_trace_id,
             _describe_error,
             structlog.processors.JSONRenderer(default=str),
         ],
@@ -40,6 +42,17 @@ def log_failure(work: str, error: Exception) -> None:
         log.warning(error.response.message, work=work, error=error.__cause__)
     else:
         log.error("unexpected failure", work=work, error=error)
+
+
+def _add_trace_id(_logger: object, _method: str, event: EventDict) -> EventDict:
+    if not spans.active_tracer():
+        return event
+    # A batch runs in no trace, so its lines name theirs.
+    if trace_id := spans.current_trace_id() or event.get("trace_id"):
+        event.setdefault("trace_id", trace_id)
+        # Tracing tools write the id without dashes.
+        event["otel_trace_id"] = str(trace_id).replace("-", "")
+    return event
 
 
 def _describe_error(_logger: object, _method: str, event: EventDict) -> EventDict:

@@ -11,6 +11,7 @@ import uvloop
 from paceline_runtime.health import Ready, serve_health
 from paceline_runtime.logs import configure_logs, log
 from paceline_runtime.settings import ServiceSettings
+from paceline_runtime.tracing.lifecycle import run_tracing
 
 # One request allocates more objects than Python's default of 700, and nearly all of them are
 # freed without a collection.
@@ -28,7 +29,8 @@ def run_service(
     configure_logs(name, settings.log_level)
     for warning in (*settings.warnings(), *warnings):
         log.warning(warning)
-    uvloop.run(_run(settings, service))
+    with run_tracing(name):
+        uvloop.run(_run(settings, service))
 
 
 async def _run(settings: ServiceSettings, service: AbstractAsyncContextManager[Ready]) -> None:

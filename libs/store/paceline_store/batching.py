@@ -10,6 +10,7 @@ from sqlalchemy.exc import DBAPIError
 from paceline_contracts.errors import ApiError, Unavailable
 from paceline_runtime.batching import Batcher
 from paceline_runtime.tasks import KeyedLocks
+from paceline_runtime.tracing.spans import current_traceparent
 from paceline_store.database import Database, Transaction
 
 Item = TypeVar("Item")
@@ -38,17 +39,19 @@ def batched(
     """
     locks = KeyedLocks()
 
-    async def run_batch(items: list[Item]) -> Sequence[Result | ApiError]:
+    async def run_batch(calls: list[tuple[Item, str | None]]) -> Sequence[Result | ApiError]:
         async with db.begin() as tx:
+            for _, traceparent in calls:
+                tx.join_trace(traceparent)
             await tx.execute(_SET_LOCK_TIMEOUT)
-            return await use_case(tx, items)
+            return await use_case(tx, [item for item, _ in calls])
 
     batcher = Batcher(run_batch, max_size=max_size)
 
     async def run_alone(item: Item) -> Result | ApiError:
         # An item that was only in a stalled item's batch must not queue behind those that wait.
         with suppress(DBAPIError):
-            return (await run_batch([item]))[0]
+            return (await run_batch([(item, current_traceparent())]))[0]
         async with db.waiting_slots, db.begin() as tx:
             return (await use_case(tx, [item]))[0]
 
@@ -56,7 +59,7 @@ def batched(
         item_key = key(item)
         async with nullcontext() if item_key is None else locks[item_key]:
             try:
-                result = await batcher.submit(item)
+                result = await batcher.submit((item, current_traceparent()))
             except Unavailable:
                 raise
             except Exception:

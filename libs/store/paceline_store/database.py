@@ -18,6 +18,7 @@ from paceline_contracts.errors import Unavailable
 from paceline_contracts.messages.events import Event
 from paceline_runtime.settings import ServiceSettings, check_url
 from paceline_runtime.tasks import KeyedLocks
+from paceline_runtime.tracing import spans
 from paceline_store.engine import (
     OLD_SCHEMA,
     STATEMENT_SECONDS,
@@ -28,6 +29,7 @@ from paceline_store.engine import (
 )
 from paceline_store.parameters import array
 from paceline_store.tables.outbox import outbox
+from paceline_store.tracing import find_traceparents
 
 # Migrations only add, so a service runs on this version of the schema or any later one.
 SCHEMA_VERSION = "0013"
@@ -57,6 +59,7 @@ class OutboxMessage(NamedTuple):
     id: UUID
     subject: str
     payload: str
+    traceparent: str | None = None
 
 
 @dataclass
@@ -64,9 +67,13 @@ class Transaction:
     """An open transaction, and what is to happen if it commits."""
 
     connection: AsyncConnection
-    messages: list[OutboxMessage] = field(default_factory=list)
+    # Where each caller that shares the transaction is in its trace, by trace id.
+    traceparents: dict[UUID, str] = field(default_factory=dict)
+    events: list[Event] = field(default_factory=list)
     signals: set[str] = field(default_factory=set)
     callbacks: list[Callable[[], object]] = field(default_factory=list)
+    # The events as they are stored, which happens just before the commit.
+    messages: list[OutboxMessage] = field(default_factory=list)
 
     async def execute(self, statement: Executable, parameters: Parameters | None = None) -> Rows:
         return await self.connection.execute(statement, parameters)
@@ -84,7 +91,12 @@ class Transaction:
 
     def add_to_outbox(self, event: Event) -> None:
         """The event is committed with the transaction, and published right after it."""
-        self.messages.append(OutboxMessage(uuid4(), event.subject, event.to_json().decode()))
+        self.events.append(event)
+
+    def join_trace(self, traceparent: str | None) -> None:
+        """Lets the rows and events that have this trace's id continue the trace."""
+        if traceparent:
+            self.traceparents[spans.trace_id_of(traceparent)] = traceparent
 
     def signal_on_commit(self, subject: str) -> None:
         """The signal is sent once after the commit, and may be lost."""
@@ -131,8 +143,9 @@ class Database:
     async def begin(self) -> AsyncIterator[Transaction]:
         async with self._connection_slot(), self._engine.begin() as connection:
             tx = Transaction(connection)
+            tx.join_trace(spans.current_traceparent())
             yield tx
-            await tx.execute_many(_INSERT_INTO_OUTBOX, [each._asdict() for each in tx.messages])
+            await _store_events(tx)
         self._publish(tx)
         for callback in tx.callbacks:
             callback()
@@ -171,6 +184,15 @@ class Database:
         except CannotConnect:
             self._last_outage = time.monotonic()
             raise
+
+
+async def _store_events(tx: Transaction) -> None:
+    traceparents = await find_traceparents(tx.connection, tx.events, tx.traceparents)
+    tx.messages = [
+        OutboxMessage(uuid4(), event.subject, event.to_json().decode(), traceparent)
+        for event, traceparent in zip(tx.events, traceparents, strict=True)
+    ]
+    await tx.execute_many(_INSERT_INTO_OUTBOX, [each._asdict() for each in tx.messages])
 
 
 async def retry_until_available(write: Callable[[], Awaitable[Result]]) -> Result:

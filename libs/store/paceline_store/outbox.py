@@ -11,6 +11,7 @@ from sqlalchemy import Uuid, any_, delete, select
 from paceline_contracts.errors import Unavailable
 from paceline_runtime.messaging.bus import Bus
 from paceline_runtime.tasks import BackgroundTasks, run_periodically
+from paceline_runtime.tracing import spans
 from paceline_store.database import Database, OutboxMessage, StoreSettings, Transaction
 from paceline_store.maintenance import end_stalled_transactions
 from paceline_store.parameters import array
@@ -57,7 +58,7 @@ class OutboxRelay:
     async def publish_overdue(self) -> None:
         while True:
             rows = await self.db.execute(
-                select(outbox.c.id, outbox.c.subject, outbox.c.payload)
+                select(outbox.c.id, outbox.c.subject, outbox.c.payload, outbox.c.traceparent)
                 .where(outbox.c.created_at < seconds_from_now(-self.overdue_seconds))
                 .order_by(outbox.c.created_at)
                 .limit(BATCH_SIZE)
@@ -92,6 +93,11 @@ class OutboxRelay:
             raise Unavailable("JetStream") from error
 
     async def _publish_one(self, message: OutboxMessage) -> None:
-        headers = {"Nats-Msg-Id": str(message.id)}
-        await self._jetstream.publish(message.subject, message.payload.encode(), headers=headers)
+        subject, payload = message.subject, message.payload.encode()
+        with (
+            spans.continue_trace(message.traceparent),
+            spans.nats_span("send", subject, kind="producer"),
+        ):
+            headers = {"Nats-Msg-Id": str(message.id), **spans.trace_headers()}
+            await self._jetstream.publish(subject, payload, headers=headers)
         self._published.append(message.id)

@@ -39,6 +39,8 @@ class Claim:
     goal: Goal
     skeleton: Skeleton
     coaching: Coaching
+    traceparent: str | None
+    is_takeover: bool
 
 
 class StillLeased(NamedTuple):
@@ -97,6 +99,8 @@ def _claim_of(row: AnyRow) -> Claim:
         goal=Goal.model_validate_json(row.goal_json),
         skeleton=skeleton,
         coaching=Coaching.model_validate(row.coaching or {}),
+        traceparent=row.traceparent,
+        is_takeover=row.is_takeover,
     )
 
 

@@ -121,6 +121,7 @@ _LOCK_CLAIMABLE = (
         generations.c.job_id,
         generations.c.admission,
         generations.c.coaching,
+        generations.c.traceparent,
         cast(generations.c.goal, Text).label("goal_json"),
         cast(generations.c.skeleton, Text).label("skeleton_json"),
     )

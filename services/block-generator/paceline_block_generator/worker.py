@@ -5,7 +5,7 @@ No database connection is held during a call.
 
 import asyncio
 import time
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from functools import partial
 from uuid import UUID, uuid4
@@ -24,8 +24,10 @@ from paceline_contracts.errors import Unavailable
 from paceline_contracts.messages.usage import ANSWERED, STOPPED
 from paceline_failover.failover import Failover
 from paceline_llm import ProviderError
+from paceline_metering.tracing import annotate_call, trace_call
 from paceline_runtime.logs import log
 from paceline_runtime.tasks import in_background, wait_for_any
+from paceline_runtime.tracing import spans
 from paceline_store.batching import batched
 from paceline_store.database import Database, retry_until_available
 from paceline_training.reader import InvalidAnswer
@@ -57,6 +59,9 @@ class BlockWorker:
         history = FailureHistory()
         with (
             bound_contextvars(job_id=claim.job_id, trace_id=claim.trace_id),
+            # The row decides, because a message may have been published by hand or replayed.
+            spans.continue_trace(claim.traceparent),
+            _block_span(claim),
             self._leases.hold(claim.id) as lost,
         ):
             while step := await retry_until_available(
@@ -65,7 +70,7 @@ class BlockWorker:
                 if isinstance(step, Wait):
                     await wait_for_any(lost, self._stopping, seconds=step.seconds)
                     continue
-                outcome, failure = await self._call_and_save(step, lost, history)
+                outcome, failure = await self._make_call(step, lost, history)
                 _log_call(step.call, outcome, failure)
                 model = step.target.id if step.target else None
                 ended = EndAttempt(claim, step.call, outcome, failure, step.writer.receipt, model)
@@ -91,6 +96,17 @@ class BlockWorker:
             if stalled and not await queries.renew_lease(self._db, claim.id, lease):
                 lost.set()
                 await asyncio.Future()  # The loss cancels the call, and this wait with it.
+
+    async def _make_call(
+        self, ready: ReadyCall, lost: asyncio.Event, history: FailureHistory
+    ) -> tuple[str, AttemptFailure | None]:
+        if not ready.target:  # The built-in coach is no model.
+            return await self._call_and_save(ready, lost, history)
+        provider = self._failover.providers[ready.target.candidate.provider]
+        with trace_call(ready.call.usage, provider, wants_json=True):
+            outcome, failure = await self._call_and_save(ready, lost, history)
+            annotate_call(ready.writer.receipt, outcome)
+        return outcome, failure
 
     async def _call_and_save(
         self, ready: ReadyCall, lost: asyncio.Event, history: FailureHistory
@@ -122,6 +138,15 @@ class BlockWorker:
                 history.first_refundable_attempt = None
             return failure.outcome, failure
         return ANSWERED, None
+
+
+def _block_span(claim: Claim) -> AbstractContextManager[None]:
+    attributes: spans.Attributes = {
+        "paceline.generation.id": str(claim.id.generation_id),
+        "paceline.block": claim.id.block,
+        "paceline.block.takeover": claim.is_takeover,
+    }
+    return spans.span("write block", attributes)
 
 
 def _log_call(call: BlockCall, outcome: str, failure: AttemptFailure | None) -> None:

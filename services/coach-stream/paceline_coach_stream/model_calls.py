@@ -30,6 +30,7 @@ from paceline_llm import (
     ToolCall,
 )
 from paceline_metering.events import draft_usage, final_usage
+from paceline_metering.tracing import annotate_call, trace_call
 from paceline_runtime.logs import log
 from paceline_runtime.messaging.bus import Bus
 from paceline_store.database import Database
@@ -203,42 +204,44 @@ class ModelCalls:
             pieces.append(piece)
 
         outcome, kept = INVALID, False
-        try:
-            async with _limit_silence(call, first_token_seconds):
-                if on_text:
-                    async with call:
-                        async for piece in call:
-                            collect(piece)
-                            await on_text(piece)
-                else:
-                    await call.read(collect)
-            if not pieces:  # The answer is only a tool call.
-                failover.report_answer(target)
-            result = parse("".join(pieces), call.tool_calls)
-            outcome, kept = ANSWERED, True
-            log.info("call ended", call_id=draft.id, model=request.model, outcome=outcome)
-            return result
-        except (ProviderError, BadAnswer) as error:
-            outcome = error.kind if isinstance(error, ProviderError) else INVALID
-            # A bad key or an empty account needs the operator.
-            report = log.error if getattr(error, "fatal", False) else log.warning
-            report(
-                "call failed",
-                call_id=draft.id,
-                model=request.model,
-                outcome=outcome,
-                reason=str(error),
-            )
-            raise
-        except asyncio.CancelledError:
-            # A client that leaves has had the text that was sent so far.
-            outcome, kept = STOPPED, bool(on_text and pieces)
-            if not pieces:
-                failover.report_cancelled(target)
-            raise
-        finally:
-            self.ended.append(final_usage(draft, call.receipt, outcome=outcome, kept=kept))
-            report_end(self.ended[-1])
+        with trace_call(draft, provider, wants_json=request.schema is not None):
+            try:
+                async with _limit_silence(call, first_token_seconds):
+                    if on_text:
+                        async with call:
+                            async for piece in call:
+                                collect(piece)
+                                await on_text(piece)
+                    else:
+                        await call.read(collect)
+                if not pieces:  # The answer is only a tool call.
+                    failover.report_answer(target)
+                result = parse("".join(pieces), call.tool_calls)
+                outcome, kept = ANSWERED, True
+                log.info("call ended", call_id=draft.id, model=request.model, outcome=outcome)
+                return result
+            except (ProviderError, BadAnswer) as error:
+                outcome = error.kind if isinstance(error, ProviderError) else INVALID
+                # A bad key or an empty account needs the operator.
+                report = log.error if getattr(error, "fatal", False) else log.warning
+                report(
+                    "call failed",
+                    call_id=draft.id,
+                    model=request.model,
+                    outcome=outcome,
+                    reason=str(error),
+                )
+                raise
+            except asyncio.CancelledError:
+                # A client that leaves has had the text that was sent so far.
+                outcome, kept = STOPPED, bool(on_text and pieces)
+                if not pieces:
+                    failover.report_cancelled(target)
+                raise
+            finally:
+                annotate_call(call.receipt, outcome)
+                self.ended.append(final_usage(draft, call.receipt, outcome=outcome, kept=kept))
+                report_end(self.ended[-1])
 
 
 @asynccontextmanager

@@ -21,6 +21,7 @@ from paceline_contracts.rpc.endpoint import Empty
 from paceline_metering.reservations import release_unused
 from paceline_runtime.logs import log_failure
 from paceline_runtime.tasks import BackgroundTasks
+from paceline_runtime.tracing.spans import annotate, span
 
 # Answers one route. It sends any frames but the last, and returns the data of the last.
 Answerer = Callable[[ModelCalls, Body, FramePublisher], Awaitable[str]]
@@ -119,7 +120,11 @@ async def _answer(
     bind_contextvars(trace_id=calls.admission.trace_id, route=calls.admission.route)
     data, failure = "", None
     try:
-        data = await answerer(calls, request.body, publisher)
+        # The request's own span has ended, and a stream that fails midway still has status 200.
+        with span("answer", {"paceline.route": str(calls.admission.route)}):
+            data = await answerer(calls, request.body, publisher)
+            if outcome_of(calls.ended) == "failed":
+                annotate({}, error=calls.ended[-1].outcome)
     except ApiError as error:
         failure = error.response
     except Exception as error:

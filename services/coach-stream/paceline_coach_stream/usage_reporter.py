@@ -18,6 +18,7 @@ from paceline_metering.recorder import (
 )
 from paceline_runtime.messaging.bus import Bus
 from paceline_runtime.tasks import BackgroundTasks, wait_for_any
+from paceline_runtime.tracing import spans
 from paceline_store.batching import batched
 from paceline_store.database import Database, Transaction, retry_until_available
 from paceline_store.outbox import PUBLISH_SECONDS
@@ -120,7 +121,9 @@ class UsageReporter:
     async def _publish(self, event: UsageEvent) -> None:
         # No row changes with it, so it needs the outbox only when NATS is unavailable.
         try:
-            await self._jetstream.publish(event.subject, event.to_json())
+            with spans.nats_span("send", event.subject, kind="producer"):
+                headers = spans.trace_headers() or None
+                await self._jetstream.publish(event.subject, event.to_json(), headers=headers)
         except nats.errors.Error:
             await retry_until_available(partial(self._add_to_outbox, event))
 

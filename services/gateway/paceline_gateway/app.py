@@ -34,6 +34,7 @@ from paceline_gateway.routes.admin_forwarding import warn_of_late_changes
 from paceline_gateway.routing import GATEWAY, Gateway, Route
 from paceline_gateway.runner_access import RUNNER_LIMITS, RunnerLimits, forbid_caching
 from paceline_gateway.settings import GatewaySettings
+from paceline_gateway.tracing import install_tracing
 from paceline_gateway.uploads.imports import run_importer
 from paceline_runtime.health import Ready, listening
 from paceline_runtime.messaging.bus import open_bus
@@ -88,7 +89,9 @@ def build_app(gateway: Gateway) -> web.Application:
             declared[added] = route
     limits = {added: route.body_limit for added, route in declared.items()}
     app[BODY_READER] = BodyReader(limits, _address_hash)
-    app.middlewares.extend([track_connection, request_middleware, release_body_at_end])
+    app.middlewares.append(track_connection)
+    install_tracing(app)
+    app.middlewares.extend([request_middleware, release_body_at_end])
     install_cors(app, gateway.settings.cors_origins)
     install_auth(app, gateway.settings, {added: route.auth for added, route in declared.items()})
     app.on_response_prepare.extend([add_quota_headers, forbid_caching])

@@ -8,6 +8,7 @@ from paceline_contracts.plans import JobRunning, Progress
 from paceline_contracts.rpc.planner import READ_JOB, Job, JobKey, parse_job_reply
 from paceline_gateway.routing import Gateway
 from paceline_runtime.tasks import wait_for_any
+from paceline_runtime.tracing.spans import continue_trace
 
 # A signal can be lost, so a waiting request also reads the job at this interval.
 POLL_INTERVAL_SECONDS = 3
@@ -41,7 +42,8 @@ async def wait_for_job(
         while True:
             ended.clear()
             progressed.clear()
-            job = await fetch_job(gateway, key)
+            with continue_trace(None):  # A long wait would add a span for every read.
+                job = await fetch_job(gateway, key)
             if not isinstance(job, JobRunning) or (has_changed and has_changed(job.progress)):
                 return job
             seconds_left = deadline - clock()

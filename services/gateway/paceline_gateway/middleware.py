@@ -11,6 +11,7 @@ from structlog.contextvars import bind_contextvars, clear_contextvars
 from paceline_contracts.errors import UNEXPECTED, ApiError, ErrorResponse, Unavailable
 from paceline_gateway.metrics import record_request
 from paceline_runtime.logs import log, log_failure
+from paceline_runtime.tracing.spans import current_trace_id
 
 TRACE_ID = web.RequestKey("trace_id", UUID)
 TRACE_HEADER = "X-Trace-Id"
@@ -20,7 +21,7 @@ _ROUTING_ERRORS = {404: "There is no such route.", 405: "This route does not tak
 
 @web.middleware
 async def request_middleware(request: web.Request, handler: Handler) -> web.StreamResponse:
-    request[TRACE_ID] = uuid4()
+    request[TRACE_ID] = current_trace_id() or uuid4()
     started = time.perf_counter()
     # Requests on one connection share a task, so the log context may hold an earlier job id.
     clear_contextvars()

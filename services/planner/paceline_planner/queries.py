@@ -271,6 +271,7 @@ async def insert_generations(tx: Transaction, new: Sequence[NewGeneration]) -> N
             "job_id": each.command.key.job_id,
             "admission": _stored(each.command.admission),
             "coaching": each.command.admission.coaching,
+            "traceparent": tx.traceparents.get(each.command.admission.trace_id),
         }
         for each in new
     ]
@@ -299,6 +300,8 @@ async def restart_generation(
             state=GenerationState.RUNNING,
             job_id=job_id,
             admission=_stored(admission),
+            # An operator's retry keeps the job's trace id, and so stays in the trace that it had.
+            traceparent=tx.traceparents.get(admission.trace_id, generations.c.traceparent),
             started_at=NOW,
             stopped_at=None,
             review_at=None,

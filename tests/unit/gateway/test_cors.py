@@ -94,7 +94,9 @@ def test_what_is_no_origin_stops_the_start_and_says_why(settings_with, typed, ca
 
 async def test_a_preflight_of_each_app_route_needs_no_key_and_is_not_counted(start, bus):
     client = await start()
-    names = "authorization,content-type,idempotency-key,last-event-id,traceparent,x-app-key"
+    names = (
+        "authorization,content-type,idempotency-key,last-event-id,traceparent,tracestate,x-app-key"
+    )
 
     for route in ROUTES:
         if route.auth is Auth.APP_KEY:

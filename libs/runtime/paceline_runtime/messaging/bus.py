@@ -16,6 +16,7 @@ from paceline_runtime.logs import log
 from paceline_runtime.messaging.invalid import reject_invalid
 from paceline_runtime.settings import ServiceSettings, comma_separated
 from paceline_runtime.tasks import in_background
+from paceline_runtime.tracing import spans
 
 # A healthy service answers in milliseconds; this only bounds the wait for a frozen one.
 REPLY_TIMEOUT_SECONDS = 5
@@ -90,9 +91,16 @@ class Bus:
         timeout_seconds: float = REPLY_TIMEOUT_SECONDS,
     ) -> bytes:
         """As `request`, but leaves the reply unparsed."""
+        with spans.nats_span("send", endpoint.subject, kind="client"):
+            return await self._send_request(endpoint, request, timeout_seconds)
+
+    async def _send_request(
+        self, endpoint: Endpoint[Request, Any], request: Request, timeout_seconds: float
+    ) -> bytes:
         await self.ready()
         known = get_contextvars()
         ids = {header: str(known[name]) for name, header in ID_HEADERS.items() if name in known}
+        ids |= spans.trace_headers()
         try:
             reply = await self.client.request(
                 endpoint.subject, request.to_json(), timeout=timeout_seconds, headers=ids or None

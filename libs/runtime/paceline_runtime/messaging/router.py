@@ -25,7 +25,9 @@ from paceline_runtime.messaging.middleware import (
 )
 from paceline_runtime.messaging.pull_limiter import PullLimiter
 from paceline_runtime.messaging.topology import Consumer, EventType
+from paceline_runtime.messaging.tracing import BatchTracingMiddleware, TracingMiddleware
 from paceline_runtime.settings import ServiceSettings
+from paceline_runtime.tracing.spans import active_tracer
 
 # A pull that a restarted server has forgotten is noticed only when it times out.
 PULL_SECONDS = 1
@@ -46,7 +48,9 @@ class ServiceRouter(NatsRouter):
         self._heartbeat = partial(HeartbeatMiddleware, state=self.state)
         self._ack = partial(AckMiddleware, state=self.state)
         self.requests = self._add_router(
-            partial(ReplyMiddleware, state=self.state), LogContextMiddleware
+            partial(ReplyMiddleware, state=self.state),
+            *_if_traced(TracingMiddleware),
+            LogContextMiddleware,
         )
 
     def on_request(self, endpoint: Endpoint[Request, Reply]) -> Decorator[Request, Reply | bytes]:
@@ -65,6 +69,7 @@ class ServiceRouter(NatsRouter):
             partial(PullLimitMiddleware, limiter=limiter),
             self._heartbeat,
             self._ack,
+            *_if_traced(TracingMiddleware),
             LogContextMiddleware,
         )
 
@@ -80,6 +85,7 @@ class ServiceRouter(NatsRouter):
             self._heartbeat,
             partial(BatchMiddleware, state=self.state, event_type=consumer.event),
             self._ack,
+            *_if_traced(BatchTracingMiddleware),
         )
         return _pull(router, consumer, PullSub(MAX_BATCH_SIZE, timeout=BATCH_SECONDS, batch=True))
 
@@ -88,6 +94,10 @@ class ServiceRouter(NatsRouter):
         router = NatsRouter(middlewares=middlewares)
         self.include_router(router)
         return router
+
+
+def _if_traced(middleware: object) -> list[object]:
+    return [middleware] if active_tracer() else []
 
 
 def _pull(router: NatsRouter, consumer: Consumer[Any], pull: PullSub) -> Decorator[Any, None]:

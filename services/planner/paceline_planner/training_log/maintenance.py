@@ -23,6 +23,7 @@ from paceline_planner.training_log.views import LoadedPlan
 from paceline_runtime.logs import log as logger
 from paceline_runtime.logs import log_failure
 from paceline_runtime.tasks import run_periodically
+from paceline_runtime.tracing import spans
 from paceline_store.maintenance import claim_due_rows
 from paceline_store.tables.columns import NOW
 from paceline_store.tables.training_log import runners
@@ -70,7 +71,9 @@ async def _review(log: TrainingLog, adapter: Adapter, loaded: LoadedPlan) -> dat
             if await count_queued_blocks(log.db) >= MAX_QUEUED_BLOCKS:
                 REVIEWS.labels("postponed").inc()
                 return soon
-            finding, _ = await adapter.act(loaded, finding, loaded.caller, uuid4())
+            with spans.new_trace("automatic adaptation"):
+                trace_id = spans.current_trace_id() or uuid4()
+                finding, _ = await adapter.act(loaded, finding, loaded.caller, trace_id)
     except ApiError as error:
         # A ban, a quota or a budget is unlikely to pass within minutes, but an outage is.
         REVIEWS.labels("refused").inc()

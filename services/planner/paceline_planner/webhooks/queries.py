@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID, uuid4
 
-from sqlalchemy import bindparam, delete, func, insert, update
+from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from paceline_contracts.webhooks import DeliveryStatus, WebhookEvent
 from paceline_planner.rules import JOB_LIFETIME
@@ -13,17 +13,26 @@ from paceline_planner.webhooks.rules import JobColumns, event_of
 from paceline_store.database import AnyRow, Database, Transaction
 from paceline_store.maintenance import claim_due_rows, delete_in_batches
 from paceline_store.tables.columns import NOW, seconds_from_now
+from paceline_store.tables.plans import generations, jobs
 from paceline_store.tables.webhooks import deliveries
 
-_INSERT_DELIVERY = insert(deliveries).values(status="pending", due_at=NOW)
+_TRACEPARENT_OF_JOB = (
+    select(generations.c.traceparent)
+    .join_from(jobs, generations, generations.c.id == jobs.c.work_id)
+    .where(jobs.c.user_hash == bindparam("of_user"), jobs.c.id == bindparam("of_job"))
+    .scalar_subquery()
+)
+_INSERT_DELIVERY = insert(deliveries).values(
+    status="pending", due_at=NOW, traceparent=_TRACEPARENT_OF_JOB
+)
 
 
-async def add_deliveries(tx: Transaction, jobs: Iterable[JobColumns]) -> None:
+async def add_deliveries(tx: Transaction, ended: Iterable[JobColumns]) -> None:
     """Stores the event of each job that this transaction has ended.
 
     No message on NATS leads to a delivery, so none that is lost or replayed can change them.
     """
-    await add_events(tx, [(job["user_hash"], event) for job in jobs if (event := event_of(job))])
+    await add_events(tx, [(job["user_hash"], event) for job in ended if (event := event_of(job))])
 
 
 async def add_events(tx: Transaction, events: Iterable[tuple[str, WebhookEvent]]) -> None:
@@ -33,6 +42,8 @@ async def add_events(tx: Transaction, events: Iterable[tuple[str, WebhookEvent]]
             "id": uuid4(),
             "user_hash": user_hash,
             "job_id": event.data.job_id,
+            "of_user": user_hash,
+            "of_job": event.data.job_id,
             "type": event.type,
             "body": event.to_json().decode(),
         }

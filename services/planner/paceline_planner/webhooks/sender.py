@@ -16,6 +16,7 @@ from paceline_planner.webhooks.receiver import TIMEOUT_SECONDS, Receiver, open_r
 from paceline_runtime.logs import log
 from paceline_runtime.settings import comma_separated
 from paceline_runtime.tasks import BackgroundTasks, run_periodically, wait_for_any
+from paceline_runtime.tracing import spans
 from paceline_store.batching import batched
 from paceline_store.database import AnyRow, Database, retry_until_available
 
@@ -74,7 +75,7 @@ class Sender:
             room = await self._wait_for_free_slots()
             due = await queries.claim_due_deliveries(self._db, limit=room, seconds=CLAIM_SECONDS)
             for delivery in due:
-                attempt = self.attempts.start(self._attempt(delivery))
+                attempt = self.attempts.start(self._attempt_in_trace(delivery))
                 attempt.add_done_callback(lambda _task: self._slot_freed.set())
             if len(due) < room:
                 return
@@ -86,6 +87,11 @@ class Sender:
                 return slots - len(self.attempts)
             self._slot_freed.clear()
             await wait_for_any(self._slot_freed, seconds=POLL_SECONDS)
+
+    async def _attempt_in_trace(self, delivery: AnyRow) -> None:
+        attributes = {"paceline.webhook.type": delivery.type, "paceline.attempt": delivery.attempts}
+        with spans.span("send webhook", attributes, parent=delivery.traceparent):
+            await self._attempt(delivery)
 
     async def _attempt(self, delivery: AnyRow) -> None:
         failure = await self._receiver.post(str(delivery.id), delivery.body)

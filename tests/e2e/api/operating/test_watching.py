@@ -3,12 +3,14 @@
 import json
 import re
 from pathlib import Path
+from uuid import UUID, uuid4
 
 import pytest
 
 from paceline_simulator.control import Fault
-from tests.support.api import Job, plan_request
+from tests.support.api import JOBS, Job, plan_request
 from tests.support.app_bodies import chat_body
+from tests.support.collector import CallersTrace
 from tests.support.metrics import metric
 from tests.support.rig import PLANS_ONLY
 from tests.support.waiting import until
@@ -34,6 +36,19 @@ async def test_the_job_and_trace_ids_go_from_http_across_nats_to_the_model(rig, 
         ("planner", "plan completed", job_id),
     }
     assert [call.trace_id for call in await rig.calls()] == [trace_id]
+
+
+async def test_without_a_collector_a_callers_trace_is_neither_kept_nor_passed_on(rig, runner):
+    trace, key = CallersTrace(), {"Idempotency-Key": str(uuid4())}
+    accepted = await runner.send("POST", JOBS, json=plan_request(), headers=trace.headers | key)
+    await Job(runner, accepted.json["jobId"]).plan()
+
+    assert UUID(accepted.headers["X-Trace-Id"]).hex != trace.id
+    assert await rig.sql("SELECT 1 FROM generations WHERE traceparent IS NOT NULL") == []
+    async with rig.nats() as client:
+        last = await client.jetstream().get_last_msg("PLANS", "plans.block.requested")
+    assert list(last.headers) == ["Nats-Msg-Id"]
+    assert "otel_trace_id" not in rig.stack.logs()
 
 
 async def test_a_streamed_chat_has_a_trace_id_of_its_own_and_no_earlier_job(rig, runner):
