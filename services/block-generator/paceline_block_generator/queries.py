@@ -358,7 +358,7 @@ async def renew_lease(db: Database, claim_id: ClaimId, seconds: float) -> bool:
     return (await db.execute(renew, _bind(claim_id))).rowcount == 1
 
 
-# A locked row is skipped, so it cannot hold up the rest. Two more renewals precede its expiry.
+# A locked row is skipped, so it cannot hold up the rest.
 _RENEW_UNLOCKED = text("""
     WITH ours AS (
         SELECT * FROM unnest(
@@ -374,17 +374,19 @@ _RENEW_UNLOCKED = text("""
         FROM unlocked
         WHERE (blocks.generation_id, blocks.number) = (unlocked.generation_id, unlocked.number)
     )
-    SELECT ours.* FROM blocks JOIN ours USING (generation_id, number, claim)
+    SELECT ours.*, unlocked.number IS NOT NULL AS was_renewed
+    FROM blocks JOIN ours USING (generation_id, number, claim)
+    LEFT JOIN unlocked USING (generation_id, number)
     WHERE state = 'claimed'
 """)
 
 
 async def renew_unlocked_leases(
     db: Database, claim_ids: Sequence[ClaimId], seconds: float
-) -> set[ClaimId]:
-    """Returns the claims that still hold. It never waits for a lock."""
+) -> dict[ClaimId, bool]:
+    """Returns the claims that still hold, and whether each was renewed. It waits for no lock."""
     held = await db.execute(_RENEW_UNLOCKED, {**bind_rows(_claims, claim_ids), "seconds": seconds})
-    return {ClaimId(*row) for row in held}
+    return {ClaimId(*claim_id): was_renewed for *claim_id, was_renewed in held}
 
 
 # Calls and weeks

@@ -1,12 +1,16 @@
 """The planner's and the generator's use cases, with the built-in coach in place of a model."""
 
 import asyncio
+import time
+from types import SimpleNamespace
 
 import pytest
 from sqlalchemy import func, select, text, update
 
+from paceline_block_generator import leases as leases_module
 from paceline_block_generator.claims import Claim, StillLeased, fail_block
 from paceline_block_generator.leases import Leases
+from paceline_block_generator.queries import lock_progress
 from paceline_block_generator.retry_policy import KEEPS_CRASHING, MAX_TAKEOVERS
 from paceline_block_generator.settings import GeneratorSettings
 from paceline_block_generator.worker import BlockWorker
@@ -179,6 +183,25 @@ async def test_a_block_is_taken_over_only_after_its_lease_and_the_old_claim_is_v
 
     assert new.id.claim_number == old.id.claim_number + 1
     assert await count(db, weeks) == 0
+
+
+async def test_a_renewal_that_met_a_locked_row_is_made_at_the_next_check(db, worker, monkeypatch):
+    await accept(db, accept_plan())
+    (event,) = await released(db)
+    claim, leases = await worker.claim_block(event), Leases(db, 60)
+    is_leased = select(blocks.c.lease_expires_at > seconds_from_now(30))
+    with leases.hold(claim.id) as lost:
+        later = time.monotonic() + 20
+        monkeypatch.setattr(leases_module, "time", SimpleNamespace(monotonic=lambda: later))
+        async with db.begin() as tx:
+            await lock_progress(tx, [claim.id])
+            await leases.renew_due()
+        assert not (await db.execute(is_leased)).scalar()
+
+        await leases.renew_due()
+
+        assert (await db.execute(is_leased)).scalar()
+        assert not lost.is_set()
 
 
 async def test_a_block_that_keeps_killing_its_workers_fails(db, worker):
