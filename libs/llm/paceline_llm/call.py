@@ -12,6 +12,7 @@ from paceline_llm.classification import classify
 from paceline_llm.error_report import ErrorReport, read_error
 from paceline_llm.errors import Failure, ProviderError
 from paceline_llm.json_values import JsonObject, as_label
+from paceline_llm.read_pacer import ReadPacer
 from paceline_llm.receipt import Receipt
 from paceline_llm.request import ChatRequest, ToolCall
 from paceline_llm.request_adjuster import RequestAdjuster
@@ -60,6 +61,8 @@ class Call:
         self._has_reported_id = False
         # Called as soon as the call has an id, because the provider may already be billing it.
         self.on_identified: Callable[[Receipt], None] | None = None
+        # The first text is delivered at once, and the rest in pieces about this far apart.
+        self.read_interval_seconds = 0.0
 
     @property
     def receipt(self) -> Receipt:
@@ -147,7 +150,11 @@ class Call:
                 if response.status != 200:
                     return await _http_error(response)
                 self._report_call_id()
-                await self._read(response.content, parser)
+                pacer = ReadPacer(response, deadline)
+                try:
+                    await self._read(response.content, parser, pacer)
+                finally:
+                    pacer.resume()
         except ProviderError as raised:
             error = raised
         except aiohttp.ConnectionTimeoutError:
@@ -170,7 +177,9 @@ class Call:
             cautious=bool(adjuster and adjuster.may_leave_reasoning_in_text),
         )
 
-    async def _read(self, body: aiohttp.StreamReader, parser: ChunkReader) -> None:
+    async def _read(
+        self, body: aiohttp.StreamReader, parser: ChunkReader, pacer: ReadPacer
+    ) -> None:
         while data := await self._receive(body):
             if body.total_bytes > MAX_RESPONSE_BYTES:
                 raise ProviderError(Failure.MALFORMED)
@@ -179,9 +188,12 @@ class Call:
                 return
             if parser.ended:
                 if not body.is_eof():
+                    pacer.resume()
                     async with asyncio.timeout(_DRAIN_SECONDS):
                         await body.wait_eof()
                 return
+            if self._builder.chars:
+                pacer.postpone(self.read_interval_seconds)
         self._add_chunks(parser.finish())
 
     async def _receive(self, body: aiohttp.StreamReader) -> bytes:

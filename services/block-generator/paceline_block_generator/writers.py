@@ -25,6 +25,9 @@ from paceline_training.drafting.response_format import ordered_answer_schema
 from paceline_training.prompt import system_prompt, user_prompt
 from paceline_training.reader import AnswerReader, InvalidAnswer
 
+# Nobody watches a plan's tokens. This is how late a week may be saved.
+READ_INTERVAL_SECONDS = 0.1
+
 
 def output_cap(brief: Brief, *, after_rejection: bool) -> int:
     """Returns the most tokens that an answer may have. The provider fits it to the context.
@@ -117,8 +120,15 @@ class ModelWriter:
     async def write(self, saver: WeekSaver) -> None:
         reader = AnswerReader(self._brief)
         self._call.on_identified = saver.save_provider_id
+        self._call.read_interval_seconds = READ_INTERVAL_SECONDS
+        sessions_left = sum(week.runs for week in self._brief.weeks)
 
         def on_text(text: str) -> None:
+            nonlocal sessions_left
+            # Each session ends in a brace. The runner waits for the last, so it is read at once.
+            sessions_left -= text.count("}")
+            if sessions_left <= 1:
+                self._call.read_interval_seconds = 0
             if self._on_first_text:
                 self._on_first_text()
                 self._on_first_text = None

@@ -40,6 +40,8 @@ Result = TypeVar("Result")
 AnswerParser = Callable[[str, Sequence[ToolCall]], Result]
 TextCallback = Callable[[str], Awaitable[None]]
 
+# The tokens of this long are sent as one frame. Text still appears 20 times a second.
+READ_INTERVAL_SECONDS = 0.05
 _CHATS = (Route.COACH, Route.CHAT, Route.CHAT_V2)
 
 
@@ -182,6 +184,7 @@ class ModelCalls:
         failover = self.deps.failover
         provider = failover.providers[target.id.provider]
         call = self._call = provider.call(provider.limit_reasoning(request))
+        call.read_interval_seconds = READ_INTERVAL_SECONDS
         draft = draft_usage(
             self.admission,
             request.messages,
