@@ -113,7 +113,7 @@ async def _complete(request: web.Request) -> web.StreamResponse:
     if (response := error_instead_of_answer(chat, fault)) is not None:
         simulation.call_log.close(record, CallState.FAILED)
         return response
-    answer = write_text(chat, brief, fault, repeats=simulation.configuration.plain_text_repeats)
+    answer = write_text(chat, brief, fault, simulation.configuration)
     record.week_ends, record.whole_chars = answer.week_ends, len(answer.text)
     return await Playback(simulation, record, build_reply(chat, answer, fault)).play(request)
 

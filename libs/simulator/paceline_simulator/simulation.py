@@ -26,6 +26,8 @@ class Configuration(BaseModel):
     most_frames_per_second: float = Field(default=20, gt=0, allow_inf_nan=False)
     # The number of times that the fixed text is repeated, to make a chat longer.
     plain_text_repeats: int = Field(default=1, ge=1, le=1_000)
+    # What the coach says, in place of the answer that it would put together.
+    coach_text: str | None = Field(default=None, min_length=1)
     bill_closed_streams_to_end: bool = False
     # These two change only what /v1/models and /v1/key say. Any call is still answered.
     listed_models: tuple[str, ...] = (ANY_MODEL,)

@@ -9,6 +9,7 @@ from paceline_contracts.errors import ErrorResponse
 from paceline_contracts.messages.frames import (
     HEARTBEAT_SECONDS,
     Frame,
+    join_frames,
     live_subject,
     stored_subject,
 )
@@ -16,15 +17,30 @@ from paceline_runtime.messaging.bus import Bus
 
 
 class FramePublisher:
-    """It never waits for the gateway, which sees a lost frame as a gap in the indexes."""
+    """It never waits for the gateway, which sees a lost frame as a gap in the indexes.
+
+    The frames of a keyed chat are also stored for replay, joined, with each heartbeat and at the
+    end. One by one they would take five times the memory.
+    """
 
     def __init__(
-        self, bus: Bus, channel: str, *, user_hash: str, stored: bool, outlives_client: bool
+        self,
+        bus: Bus,
+        channel: str,
+        *,
+        user_hash: str,
+        stored: bool,
+        joined: bool,
+        outlives_client: bool,
     ) -> None:
         self.user_hash = user_hash
         self._client = bus.client
         self._live_subject = live_subject(channel)
-        self._subject = stored_subject(channel) if stored else live_subject(channel)
+        self._stored_subject = stored_subject(channel)
+        self._is_stored = stored
+        self._is_joined = joined
+        self._unstored: list[Frame] = []
+        self._storing = asyncio.Lock()
         self._outlives_client = outlives_client
         self._next_index = 0
         self._erased = False
@@ -39,14 +55,29 @@ class FramePublisher:
         last: bool,
         for_replay: bool = True,
     ) -> None:
-        if self._erased:
-            return
         frame = Frame(index=self._next_index, data=data, refusal=error, last=last)
         self._next_index += 1
-        with suppress(nats.errors.Error):
-            await self._client.publish(
-                self._subject if for_replay else self._live_subject, frame.to_json()
-            )
+        if not (self._is_stored and for_replay):
+            await self._publish(self._live_subject, frame)
+        elif not self._is_joined:
+            await self._publish(self._stored_subject, frame)
+        else:
+            self._unstored.append(frame)
+            await self._publish(self._live_subject, frame)
+            if last:
+                await self._store_frames()
+
+    async def _store_frames(self) -> None:
+        # The last frame must not overtake those that a heartbeat is still storing.
+        async with self._storing:
+            frames, self._unstored = self._unstored, []
+            for frame in join_frames(frames):
+                await self._publish(self._stored_subject, frame)
+
+    async def _publish(self, subject: str, frame: Frame) -> None:
+        if not self._erased:
+            with suppress(nats.errors.Error):
+                await self._client.publish(subject, frame.to_json())
 
     def attach(self, answer: asyncio.Task[None]) -> None:
         """Sends heartbeats while the task runs, and cancels it if its answer is not wanted."""
@@ -72,6 +103,7 @@ class FramePublisher:
             await asyncio.sleep(HEARTBEAT_SECONDS)
             if self._cancelled:
                 answer.cancel()  # Again, as a library can swallow a cancellation.
+            await self._store_frames()
             try:
                 # A request, so that NATS says if nobody is listening, as when a gateway has died.
                 await self._client.request(self._live_subject, timeout=HEARTBEAT_SECONDS)

@@ -73,6 +73,7 @@ class RunningAnswers:
             request.channel,
             user_hash=admission.user_hash,
             stored=request.keyed,
+            joined=request.reads_joined_frames,
             outlives_client=request.keyed or admission.route in _HISTORY,
         )
         task = self._answers.start(_answer(answerer, calls, request, publisher))

@@ -10,6 +10,7 @@ from paceline_contracts.base import ApiModel
 from paceline_contracts.chat import ChatFrame, ChatV2Request, PromptRequest
 from paceline_contracts.coach import DONE, CoachRequest, ContentFrame, ErrorFrame
 from paceline_contracts.errors import api_error
+from paceline_contracts.messages.frames import event_data
 from paceline_llm import ProviderError, ToolCall
 from paceline_training.coaching.prompt import BadAnswer, Prompt
 
@@ -69,8 +70,4 @@ def _require_text(text: str, _tools: Sequence[ToolCall]) -> ApiModel | None:
 
 
 def _payload(frame: ApiModel) -> str:
-    # Some clients end a line at these too, and JSON lets them through unescaped.
-    return frame.to_json().decode().translate(_LINE_BREAKS)
-
-
-_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+    return event_data(frame.to_json())

@@ -38,18 +38,28 @@ class FrameReader:
     Each answer has its own queue, so a slow HTTP client delays no other client.
     """
 
-    def __init__(self, bus: Bus) -> None:
+    def __init__(self, bus: Bus, *, stored: bool) -> None:
         self.ended = False
         self.error: ErrorResponse | None = None
         self._bus = bus
-        self._frames: asyncio.Queue[frames.Frame] = asyncio.Queue()
+        self._is_stored = stored
+        # The frames in order. None says that the next one will never come.
+        self._frames: asyncio.Queue[frames.Frame | None] = asyncio.Queue()
+        # A reader that joins late gets live frames before the stored ones that precede them.
+        self._early: dict[int, frames.Frame] = {}
         self._next_index = 0
         self._alive_at = time.monotonic()
 
     def mark_alive(self) -> None:
         self._alive_at = time.monotonic()
 
-    async def on_message(self, message: Msg) -> None:
+    async def on_live_message(self, message: Msg) -> None:
+        await self._on_message(message, may_be_early=self._is_stored)
+
+    async def on_stored_message(self, message: Msg) -> None:
+        await self._on_message(message, may_be_early=False)
+
+    async def _on_message(self, message: Msg, *, may_be_early: bool) -> None:
         """Queues a frame, or replies to a heartbeat, which is an empty message."""
         self.mark_alive()
         if not message.data:
@@ -57,29 +67,39 @@ class FrameReader:
                 await message.respond(b"")
             return
         try:
-            self._frames.put_nowait(frames.Frame.model_validate_json(message.data))
+            frame = frames.Frame.model_validate_json(message.data)
         except ValidationError:
             await reject_invalid(self._bus.client, message)
+            return
+        if frame.index > self._next_index and not may_be_early:
+            self._frames.put_nowait(None)
+        elif frame.last_index >= self._next_index:
+            self._queue_in_order(frames.split_frame(frame))
+
+    def _queue_in_order(self, arrived: list[frames.Frame]) -> None:
+        for frame in arrived:
+            if frame.index >= self._next_index:
+                self._early[frame.index] = frame
+        while self._next_index in self._early:
+            self._frames.put_nowait(self._early.pop(self._next_index))
+            self._next_index += 1
 
     async def next_frame(self, *, within: float) -> frames.Frame | None:
         """Returns the next frame, or None if none comes in time. Raises if the answer failed."""
-        while True:
-            try:
-                async with asyncio.timeout(within):
-                    frame = await self._frames.get()
-            except TimeoutError:
-                if time.monotonic() - self._alive_at > MAX_SILENCE_SECONDS:
-                    raise api_error(500, _ANSWER_LOST) from None
-                return None
-            if frame.index > self._next_index:
-                raise api_error(500, _ANSWER_LOST)
-            if frame.index == self._next_index:
-                self._next_index += 1
-                self.ended = frame.last
-                if frame.refusal:
-                    self.error = frame.refusal
-                    raise ApiError(frame.refusal)
-                return frame
+        try:
+            async with asyncio.timeout(within):
+                frame = await self._frames.get()
+        except TimeoutError:
+            if time.monotonic() - self._alive_at > MAX_SILENCE_SECONDS:
+                raise api_error(500, _ANSWER_LOST) from None
+            return None
+        if frame is None:
+            raise api_error(500, _ANSWER_LOST)
+        self.ended = frame.last
+        if frame.refusal:
+            self.error = frame.refusal
+            raise ApiError(frame.refusal)
+        return frame
 
 
 @asynccontextmanager
@@ -91,19 +111,18 @@ async def subscribe_to_frames(
     A `stored` answer is read from its start in JetStream, and continues if the reader leaves. Any
     other answer is cancelled when its reader leaves early.
     """
-    reader, subscriptions = FrameReader(bus), []
+    reader, subscriptions = FrameReader(bus, stored=stored), []
     await bus.ready()
     try:
         with nats_errors_as_unavailable():
-            callback = reader.on_message
             subscriptions.append(
-                await bus.client.subscribe(frames.live_subject(channel), cb=callback)
+                await bus.client.subscribe(frames.live_subject(channel), cb=reader.on_live_message)
             )
             if stored:
                 replay = await bus.client.jetstream().subscribe(
                     frames.stored_subject(channel),
                     stream=COACH_STREAM,
-                    cb=callback,
+                    cb=reader.on_stored_message,
                     ordered_consumer=True,
                 )
                 subscriptions.append(replay)

@@ -25,6 +25,8 @@ class AnswerRequest(ApiModel, Generic[Body]):
     keyed: bool = False
     # The client has the start of this answer, so a new one would be of no use to it.
     resuming: bool = False
+    # A gateway of the first release cannot replay joined frames, and does not set this.
+    reads_joined_frames: bool = False
     body: Body
 
 

@@ -52,7 +52,8 @@ KINDS = {
     "event": "Stored on a stream. It may be delivered more than once.",
     "request": "Core NATS, never stored. One replica of the service replies.",
     "frame": "A piece of an answer, from coach-stream to a gateway. An empty message is a "
-    "heartbeat, which a listening gateway answers with another.",
+    "heartbeat, which a listening gateway answers with another. A stored frame with `lengths` "
+    "joins the text of several.",
     "nudge": "Core NATS, and empty. A signal that wakes a waiter, which also polls.",
 }
 

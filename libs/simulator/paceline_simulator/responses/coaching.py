@@ -36,11 +36,14 @@ _UNWELL = re.compile(
 )
 
 
-def coaching_text(chat: ChatBody) -> str | None:
+def coaching_text(chat: ChatBody, coach_text: str | None) -> str | None:
     """Returns the answer, or None if the prompt is not one of Paceline's."""
     system = chat.system
     known = (write for opening, write in _WRITERS if system.startswith(opening))
-    return write(chat) if (write := next(known, None)) else None
+    write = next(known, None)
+    if write is _coach and coach_text:
+        return coach_text
+    return write(chat) if write else None
 
 
 def workout_arguments(chat: ChatBody) -> str | None:

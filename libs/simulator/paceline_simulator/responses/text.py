@@ -6,6 +6,7 @@ from paceline_simulator.faults import Fault, FaultKind
 from paceline_simulator.protocol.request import ChatBody
 from paceline_simulator.responses.coaching import NOTICE, coaching_text
 from paceline_simulator.responses.plans import write_block
+from paceline_simulator.simulation import Configuration
 from paceline_training.brief import Brief
 
 # It is not all ASCII, so that `split_utf8` has characters to split.
@@ -38,14 +39,15 @@ def plain_text(repeats: int) -> str:
 
 
 def write_text(
-    chat: ChatBody, brief: Brief | None, fault: Fault | None, *, repeats: int = 1
+    chat: ChatBody, brief: Brief | None, fault: Fault | None, configuration: Configuration
 ) -> AnswerText:
     kind = fault.kind if fault else None
     if kind is FaultKind.NOT_JSON:
         return AnswerText(_NOT_JSON)
     before, after = _WRAPPERS.get(kind, ("", ""))
     if brief is None:
-        return AnswerText(before + (coaching_text(chat) or plain_text(repeats)) + after)
+        text = coaching_text(chat, configuration.coach_text)
+        return AnswerText(before + (text or plain_text(configuration.plain_text_repeats)) + after)
     block, ends = write_block(brief, fault)
     week_ends = tuple((week, len(before) + end) for week, end in ends.items())
     return AnswerText(before + block + after, week_ends)

@@ -325,6 +325,7 @@ async def _ask(
         channel=channel,
         keyed=bool(key),
         resuming=resuming,
+        reads_joined_frames=True,
         body=request.pop(_BODY),
     )
     async with subscribe_to_frames(bus, channel, stored=bool(key)) as reader:

@@ -6,7 +6,9 @@ from uuid import uuid4
 
 import pytest
 
+from paceline_contracts.messages.frames import REPLAY_SECONDS
 from paceline_simulator.control import Fault
+from paceline_simulator.responses.text import plain_text
 from tests.support.app_bodies import chat_body, chat_v2_body, coach_body, readiness_body
 from tests.support.events import events_in, kinds_of, next_block, text_of
 from tests.support.rig import COACH_ONLY
@@ -119,6 +121,26 @@ async def test_with_a_key_the_answer_goes_on_and_is_replayed_for_nothing(rig, ru
     assert kinds_of(whole) == ["content", "done"]
     assert events_in((await coach(runner.send, key, after=whole[-1].id)).text) == whole[-1:]
     assert (len(await rig.calls()), again.headers["X-RateLimit-User-Remaining"]) == (1, "999")
+
+
+async def test_ten_minutes_of_a_million_runners_answers_fit_the_stream_and_replay(rig, runner):
+    answers_a_second, tokens_a_second = 175, 60
+    await rig.sim.configure(
+        tokens_a_second, most_frames_per_second=tokens_a_second, coach_text=plain_text(9)
+    )
+    async with rig.nats() as client:
+        await client.jetstream().purge_stream("COACH")
+        async with coach(runner.open, "key") as response:
+            live = [await next_block(response) for _ in range(5)]
+            # It joins when some frames are stored, some were missed, and some are still to come.
+            resumed = await coach(runner.send, "key", after="2")
+            whole = events_in("".join(live) + await response.text())
+        replayed = await coach(runner.send, "key")
+        stream = await client.jetstream().stream_info("COACH")
+
+    assert (events_in(replayed.text), events_in(resumed.text)) == (whole, whole[3:])
+    assert text_of(whole) == plain_text(9)
+    assert stream.state.bytes * answers_a_second * REPLAY_SECONDS <= stream.config.max_bytes
 
 
 async def test_twenty_at_once_under_one_key_are_one_call(rig, runner):
