@@ -18,13 +18,16 @@ from bench import machine
 from bench.chart import chart
 from bench.load import RunSize
 from bench.measures import (
+    answer_cpu,
     chat_latency,
     chat_rate,
     crash,
     crowd,
     daily_review,
+    dollars,
     imports,
     memory,
+    outage,
     overhead,
     plan_rate,
     scaling,
@@ -44,12 +47,15 @@ Measure = Callable[[RunSize], Coroutine[None, None, Result]]
 
 MEASURES: dict[str, Measure] = {
     "tokens": tokens.measure,
+    "dollars": dollars.measure,
     "overhead": overhead.measure,
     "crash": crash.measure,
+    "outage": outage.measure,
     "plan-rate": plan_rate.measure,
     "crowd": crowd.measure,
     "chat-latency": chat_latency.measure,
     "chat-rate": chat_rate.measure,
+    "answer-cpu": answer_cpu.measure,
     "scaling": scaling.measure,
     "stored-jobs": stored_jobs.measure,
     "memory": memory.measure,
@@ -59,7 +65,11 @@ MEASURES: dict[str, Measure] = {
     "daily-review": daily_review.measure,
     "imports": imports.measure,
 }
-COMMIT_MEASURES = {"plan-rate": plan_rate.measure_against, "chat-rate": chat_rate.measure_against}
+COMMIT_MEASURES = {
+    "plan-rate": plan_rate.measure_against,
+    "chat-rate": chat_rate.measure_against,
+    "answer-cpu": answer_cpu.measure_against,
+}
 PAGE = ROOT / "bench" / "README.md"
 CHART = ROOT / "docs" / "benchmarks.svg"
 _OPEN_FILES = 8192
@@ -105,7 +115,7 @@ def _options() -> argparse.Namespace:
     parser.add_argument(
         "--against",
         metavar="COMMIT",
-        help=f"compare {' and '.join(COMMIT_MEASURES)} with another commit of Paceline",
+        help=f"compare {', '.join(COMMIT_MEASURES)} with another commit of Paceline",
     )
     parser.add_argument("--rounds", type=int, metavar="N", help="the rounds of each comparison")
     parser.add_argument(
@@ -119,7 +129,7 @@ def _options() -> argparse.Namespace:
     options = parser.parse_args()
     options.only = options.only or list(COMMIT_MEASURES if options.against else MEASURES)
     if options.against and not set(options.only) <= set(COMMIT_MEASURES):
-        parser.error(f"--against measures only {' and '.join(COMMIT_MEASURES)}")
+        parser.error(f"--against measures only {', '.join(COMMIT_MEASURES)}")
     for name, count in (("--rounds", options.rounds), ("--runners", options.runners)):
         if count is not None and count < 1:
             parser.error(f"{name} takes 1 or more")

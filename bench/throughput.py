@@ -1,6 +1,6 @@
 """Measures the jobs a second of Paceline and of a peer, which take turns under the same load."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -8,7 +8,7 @@ from functools import partial
 from bench.load import Figures, Operation, RunSize, column, interleaved, medians, run_load
 from bench.peers.launch import Peer
 from bench.report import format_cpu
-from bench.resources import cpu_seconds, cpu_since, until_quiet
+from bench.resources import cpu_seconds, cpu_since, name_of, until_quiet
 from bench.results import Result, Row, Target
 from bench.testbed import OURS, Testbed
 from paceline_stack import Process
@@ -30,8 +30,17 @@ class Side:
     operation: Operation
     # Entered for each of its turns, to keep the other side from using any CPU.
     run_alone: Callable[[], AbstractContextManager[None]] = nullcontext
-    # Its processes that are not part of the lab's stack.
-    extra_processes: Sequence[Process] = ()
+    # None if the side is a Paceline.
+    peer: Peer | None = None
+
+    @property
+    def processes(self) -> list[Process]:
+        """The processes whose CPU counts. A peer is not charged for servers that it never uses."""
+        stack = self.testbed.stack.processes()
+        if self.peer is None:
+            return list(stack)
+        used = {"simulator", "postgres"} if self.peer.uses_postgres else {"simulator"}
+        return [*(each for each in stack if name_of(each) in used), *self.peer.processes]
 
 
 def sides_with_peer(
@@ -42,7 +51,7 @@ def sides_with_peer(
         with testbed.services_frozen(), peer.resumed():
             yield
 
-    return Side(OURS, testbed, ours), Side(peer.name, testbed, theirs, peer_alone, peer.processes)
+    return Side(OURS, testbed, ours), Side(peer.name, testbed, theirs, peer_alone, peer)
 
 
 def sides_with_commit(
@@ -74,8 +83,8 @@ async def compare_rates(
     )
     our_rates, their_rates = (column(rounds[side.name], _RATE) for side in sides)
     baseline = sides[1].name
-    if sides[1].extra_processes:
-        baseline += f", {len(sides[1].extra_processes)} processes"
+    if peer := sides[1].peer:
+        baseline += f", {len(peer.processes)} processes"
     return Result(
         [Row.of_rounds(measure, "/s", our_rates, their_rates, baseline, target)],
         [_cpu_note(name, noun, medians(figures)) for name, figures in rounds.items()],
@@ -85,13 +94,12 @@ async def compare_rates(
 
 async def _turn(calls_each: int, tokens_per_second: float, side: Side, seconds: float) -> Figures:
     """Returns the side's rate, and each process's milliseconds of CPU for one job."""
-    testbed = side.testbed
-    processes = [*testbed.stack.processes(), *side.extra_processes]
+    testbed, processes = side.testbed, side.processes
     with side.run_alone():
         await testbed.start_turn(tokens_per_second)
         before = cpu_seconds(processes)
         done, took = await run_load(side.operation, clients=CLIENTS, seconds=seconds)
-        # The extra processes are left out, because a peer that polls is never quiet.
+        # A peer's own processes are left out, because one that polls is never quiet.
         busy_afterwards = await until_quiet(testbed.stack.processes())
         cpu = {name: 1000 * used / done for name, used in cpu_since(before, processes).items()}
         await testbed.require_billed_calls(done * calls_each)

@@ -26,8 +26,7 @@ _APP_FIELDS = frozenset(
 async def measure(_size: RunSize) -> Result:
     for sample in samples():
         require_descriptions(sample.answers)
-    names = os.environ.get("BENCH_TOKENIZERS", "").split() or TOKENIZERS
-    counts = {name: _mean_counts(name, samples()) for name in names}
+    counts = {name: _mean_counts(name, samples()) for name in tokenizers()}
     least = min(counts.values(), key=lambda each: each["written out"] / each["ours"])
     row = Row(
         f"Output tokens for a {WEEKS}-week plan",
@@ -51,6 +50,10 @@ async def measure(_size: RunSize) -> Result:
     )
     notes.append(_sentence_note(row))
     return Result([row], notes, dict(counts))
+
+
+def tokenizers() -> Sequence[str]:
+    return os.environ.get("BENCH_TOKENIZERS", "").split() or TOKENIZERS
 
 
 def _sentence_note(row: Row) -> str:
@@ -101,7 +104,7 @@ def _mean_counts(tokenizer: str, plans: Sequence[Sample]) -> Figures:
         for each in plans
         for text in (written_out(each.plan), written_out(each.plan, lean=True), *each.answers)
     ]
-    counts, each_plan = _count(tokenizer, texts), 2 + BLOCKS
+    counts, each_plan = count_tokens(tokenizer, texts), 2 + BLOCKS
     totals = dict.fromkeys(("ours", "slowest block", "written out", "lean"), 0.0)
     for start in range(0, len(counts), each_plan):
         whole, lean, *blocks = counts[start : start + each_plan]
@@ -110,7 +113,7 @@ def _mean_counts(tokenizer: str, plans: Sequence[Sample]) -> Figures:
     return totals
 
 
-def _count(tokenizer: str, texts: list[str]) -> list[int]:
+def count_tokens(tokenizer: str, texts: list[str]) -> list[int]:
     counted = subprocess.run(
         [peer_python(), "-P", HERE / "count_tokens.py", tokenizer],
         input=json.dumps(texts),

@@ -68,6 +68,7 @@ class Server(Process):
 class Peer:
     name: str
     processes: list[Server]
+    uses_postgres: bool = False
 
     @property
     def urls(self) -> list[str]:
@@ -104,7 +105,7 @@ async def running_dbos(testbed: Testbed, count: int) -> AsyncIterator[Peer]:
         # They start one at a time, because the first creates the schema.
         for server in servers:
             server.start()
-        yield Peer("DBOS", servers)
+        yield Peer("DBOS", servers, uses_postgres=True)
 
 
 @contextmanager
@@ -123,7 +124,8 @@ def running_litellm(testbed: Testbed, count: int) -> Iterator[Peer]:
         config = manager.logs / "litellm.yaml"
         config.write_text(json.dumps(settings))
         argv: list[str | Path] = [python, python.with_name("litellm"), "--config", config]
-        argv += ["--num_workers", "1"]
+        # Under load it would close a connection after 5 s, just as the next request arrives.
+        argv += ["--num_workers", "1", "--keepalive_timeout", "120"]
         servers = [
             Server(f"litellm-{number}", argv, _LITELLM_SETTINGS, "/health/liveliness", manager)
             for number in range(count)
