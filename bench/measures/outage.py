@@ -14,6 +14,7 @@ from bench.plans import PlanClient, PlanJob, samples
 from bench.results import BenchError, Result, Row, Target
 from bench.testbed import MODEL_TOKENS_PER_SECOND, OURS, open_testbed
 from paceline_simulator.control import Fault
+from paceline_simulator.faults import FaultKind
 
 _SECONDS_BETWEEN_PLANS = 3
 
@@ -29,7 +30,9 @@ async def measure(size: RunSize) -> Result:
         for plans in sides.values():
             await plans.get_plan(http)
         await testbed.start_turn(MODEL_TOKENS_PER_SECOND)
-        await testbed.simulator.script(Fault("http_error", status=503, times=None, seconds=seconds))
+        await testbed.simulator.script(
+            Fault(FaultKind.HTTP_ERROR, status=503, times=None, seconds=seconds)
+        )
         began = time.monotonic()
         jobs: dict[str, list[PlanJob]] = {name: [] for name in sides}
         for number in range(1, plan_count + 1):

@@ -41,7 +41,7 @@ parser.add_argument("--logs", type=Path, help="a file for the services' logs")
 options = parser.parse_args()
 for name in [each for each in os.environ if each.startswith("PACELINE_")]:
     del os.environ[name]
-with running_stack(**stack_options(options.lease), say=say) as stack:
+with running_stack(**stack_options(options.lease, options.at_once), say=say) as stack:
     try:
         status = asyncio.run(main(stack, options))
     finally:

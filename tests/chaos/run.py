@@ -19,18 +19,22 @@ from tests.support.rig import Rig
 TWO_OF_EACH = dict.fromkeys(SERVICES, 2)
 # A block then takes about four seconds, and a week one.
 TOKENS_PER_SECOND = 120
+DEFAULT_SLOTS = 64
+BLOCKS_AT_ONCE = 4
 # The time allowed beyond the lease, for a sweep, a pending pull and a busy machine.
 TAKEOVER_MARGIN_SECONDS = 6
 _NAMED_CALLS = "SELECT provider_call_id, cost_usd FROM usage WHERE provider_call_id IS NOT NULL"
 
 
-def stack_options(lease):
+def stack_options(lease, at_once=0):
     return {
         "simulate": True,
         "tokens_per_second": TOKENS_PER_SECOND,
         "replicas": TWO_OF_EACH,
         "env": {
             "PACELINE_LEASE_SECONDS": str(lease),
+            # A takeover is timed, so one generator must have a slot for every block in flight.
+            "PACELINE_BLOCK_SLOTS": str(max(DEFAULT_SLOTS, BLOCKS_AT_ONCE * at_once)),
             "PACELINE_RETRY_DELAY_SECONDS": "0.5",
             "PACELINE_CALL_TIMEOUT_SECONDS": "9",
             # The server's own reviews then meet those that the devices ask for.

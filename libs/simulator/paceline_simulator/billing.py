@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Any
 
 from pydantic import BaseModel
+from pydantic_core import from_json
 
 from paceline_llm import Message
 from paceline_simulator.faults import FaultKind
@@ -80,8 +81,9 @@ class Bill(BaseModel):
 class CallRecord:
     """The live state of a call. It counts characters, and derives tokens and cost on demand."""
 
-    chat: ChatBody
-    parameters: dict[str, Any]
+    # Kept unparsed, because the objects of many thousand requests would stall garbage collection.
+    request_json: bytes
+    prompt_chars: int
     trace_id: str | None
     client_port: int | None
     weeks: list[int]
@@ -101,8 +103,7 @@ class CallRecord:
 
     @property
     def prompt_tokens(self) -> int:
-        chars = sum(len(message.content) for message in self.chat.messages)
-        return tokens_in(chars) if self.charged else 0
+        return tokens_in(self.prompt_chars) if self.charged else 0
 
     @property
     def completion_tokens(self) -> int:
@@ -117,18 +118,19 @@ class CallRecord:
         self.weeks_sent_at += [time.time() for _, end in unsent if end <= chars]
 
     def to_billed_call(self) -> BilledCall:
+        chat, fields = ChatBody.model_validate_json(self.request_json), from_json(self.request_json)
         return BilledCall(
             id=self.id,
-            model=self.chat.candidates[0],
-            models=self.chat.models,
+            model=chat.candidates[0],
+            models=chat.models,
             answered_by=self.answered_by,
             weeks=self.weeks,
             weeks_sent=[week for week, _ in self.week_ends[: len(self.weeks_sent_at)]],
             weeks_sent_at=self.weeks_sent_at,
-            messages=[Message(each.role, each.content) for each in self.chat.messages],
-            max_tokens=self.chat.cap,
-            has_schema=self.chat.has_schema,
-            parameters=self.parameters,
+            messages=[Message(each.role, each.content) for each in chat.messages],
+            max_tokens=chat.cap,
+            has_schema=chat.has_schema,
+            parameters={key: value for key, value in fields.items() if key != "messages"},
             trace_id=self.trace_id,
             client_port=self.client_port,
             prompt_tokens=self.prompt_tokens,

@@ -9,7 +9,6 @@ import uvloop
 from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import TypeAdapter, ValidationError
-from pydantic_core import from_json
 
 from paceline_simulator.billing import (
     COMPLETION_USD_PER_TOKEN,
@@ -99,8 +98,8 @@ async def _complete(request: web.Request) -> web.StreamResponse:
     weeks = brief.week_numbers if brief else []
     fault = simulation.take_fault(chat, weeks) if chat else None
     record = CallRecord(
-        chat=requested,
-        parameters={key: value for key, value in from_json(body).items() if key != "messages"},
+        request_json=body,
+        prompt_chars=sum(len(message.content) for message in requested.messages),
         trace_id=request.headers.get("X-Trace-Id"),
         client_port=request.transport.get_extra_info("peername")[1] if request.transport else None,
         weeks=weeks,
