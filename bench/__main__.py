@@ -36,6 +36,7 @@ from bench.measures import (
     stream_cpu,
     today,
     tokens,
+    usage_report,
 )
 from bench.peers.commit import Checkout
 from bench.peers.environment import ROOT
@@ -64,6 +65,7 @@ MEASURES: dict[str, Measure] = {
     "today": today.measure,
     "daily-review": daily_review.measure,
     "imports": imports.measure,
+    "usage-report": usage_report.measure,
 }
 COMMIT_MEASURES = {
     "plan-rate": plan_rate.measure_against,

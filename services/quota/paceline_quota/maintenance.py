@@ -13,11 +13,12 @@ from paceline_quota.policy.effective import DEFAULT_LIMITS
 from paceline_quota.settings import QuotaSettings
 from paceline_quota.usage.erasure import delete_erased_users_events
 from paceline_quota.usage.posthog_export import run_export
+from paceline_quota.usage.totals import update_totals
 from paceline_runtime.messaging.bus import Bus
 from paceline_runtime.tasks import run_periodically
 from paceline_store.database import Database
 from paceline_store.maintenance import delete_in_batches
-from paceline_store.tables.columns import NOW
+from paceline_store.tables.columns import STATEMENT_START
 from paceline_store.tables.quota import (
     admissions,
     bans,
@@ -43,6 +44,7 @@ async def run_maintenance(
     async with (
         run_periodically(partial(delete_old_rows, db, policies, settings), every=lease * 4),
         run_periodically(partial(delete_erased_users_events, db, bus), every=lease / 3),
+        run_periodically(partial(update_totals, db), every=lease / 3),
         run_periodically(partial(load_prices_for_budgets, policies), every=1),
         run_export(db, settings) if settings.posthog_key else nullcontext(),
     ):
@@ -56,11 +58,12 @@ async def load_prices_for_budgets(policies: PolicyCache) -> None:
 
 
 async def delete_old_rows(db: Database, policies: PolicyCache, settings: QuotaSettings) -> None:
-    kept_since = NOW - timedelta(days=settings.usage_days)
+    now = STATEMENT_START
+    kept_since = now - timedelta(days=settings.usage_days)
     tiers = (await policies.current()).tier_policies.values()
     for scope in DEFAULT_LIMITS:
         longest = max(policy.limits[scope].seconds for policy in tiers)
-        closed = counters.c.opened_at < NOW - timedelta(seconds=longest)
+        closed = counters.c.opened_at < now - timedelta(seconds=longest)
         if scope == "ip":
             # While reports show an address's hash as a user's, only its counter tells which it is.
             closed &= ~exists().where(usage.c.user_hash == counters.c.hash)
@@ -68,7 +71,7 @@ async def delete_old_rows(db: Database, policies: PolicyCache, settings: QuotaSe
     await delete_in_batches(db, usage, usage.c.at < kept_since)
     await delete_in_batches(db, draft_quality, draft_quality.c.at < kept_since)
     await delete_in_batches(db, exports, exports.c.created_at < kept_since)
-    await delete_in_batches(db, admissions, admissions.c.counted_at < NOW - MONTH_AND_MORE)
-    await delete_in_batches(db, spend, spend.c.period < NOW - MONTH_AND_MORE)
-    await delete_in_batches(db, reservations, reservations.c.expires_at < NOW - RENEWABLE)
-    await delete_in_batches(db, bans, bans.c.expires_at < NOW)
+    await delete_in_batches(db, admissions, admissions.c.counted_at < now - MONTH_AND_MORE)
+    await delete_in_batches(db, spend, spend.c.period < now - MONTH_AND_MORE)
+    await delete_in_batches(db, reservations, reservations.c.expires_at < now - RENEWABLE)
+    await delete_in_batches(db, bans, bans.c.expires_at < now)

@@ -18,7 +18,16 @@ from paceline_quota.settings import QuotaSettings
 from paceline_stack.process import until_ready
 from paceline_store.database import SCHEMA_VERSION, StoreSettings
 from paceline_store.migrate import begin_migration, migrate_schema
-from paceline_store.tables import coach, outbox, plans, providers, quota, training_log, webhooks  # noqa: F401 (they add to the metadata)
+from paceline_store.tables import (  # noqa: F401 (they add to the metadata)
+    coach,
+    outbox,
+    plans,
+    providers,
+    quota,
+    training_log,
+    usage_totals,
+    webhooks,
+)
 from paceline_store.tables.columns import metadata
 from tests.support.admin import SHARED_ENV
 from tests.support.api import Job

@@ -21,6 +21,8 @@ metadata = MetaData()
 
 # Every time that two processes compare is read from this one clock.
 NOW = func.clock_timestamp(type_=DateTime(timezone=True))
+# The same clock, read once. Postgres cannot search an index with `NOW`, which changes as it runs.
+STATEMENT_START = func.statement_timestamp(type_=DateTime(timezone=True))
 
 
 def seconds_from_now(seconds: float | BindParameter[Any]) -> ColumnElement[Any]:

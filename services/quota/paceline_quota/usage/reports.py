@@ -1,65 +1,53 @@
-"""Adds up stored usage for the admin's report."""
+"""Adds up usage for the admin's report: from the daily totals, or from the calls of some users."""
 
+import asyncio
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Integer, RowMapping, case, cast, func, literal_column, select
+from sqlalchemy import (
+    RowMapping,
+    Subquery,
+    Text,
+    case,
+    cast,
+    func,
+    select,
+    union_all,
+)
+from sqlalchemy.dialects.postgresql import array
 
 from paceline_contracts.admin import Grouping, UsageQuality, UsageQuery, UsageReport, UsageRow
 from paceline_contracts.errors import api_error
 from paceline_contracts.identity import SHOWN_HASH_PREFIX
-from paceline_contracts.messages.usage import ANSWERED, STOPPED
-from paceline_contracts.quota import DEFAULT_TIER
 from paceline_quota.admission.budgets import midnight
-from paceline_store.database import Database
-from paceline_store.tables.quota import draft_quality, usage
-from paceline_training.core.draft import Repair
+from paceline_quota.usage.figures import (
+    COLUMN_SUMS,
+    REPAIRS,
+    SUMS,
+    Expression,
+    labels_of,
+    pending_figures,
+    repairs_in,
+    stored_figures,
+    sum_of,
+)
+from paceline_quota.usage.latency import percentiles_ms
+from paceline_quota.usage.totals import begin_snapshot, made_between
+from paceline_store.database import Database, Transaction
+from paceline_store.tables.quota import usage
+from paceline_store.tables.usage_totals import LABELS, totals
 
 DEFAULT_DAYS = 30
 MAX_ROWS = 1_000
 
-# A row of the first release has no `billed_model`, and its call had one fallback at most.
-_BILLED_MODEL = func.coalesce(
-    usage.c.billed_model,
-    case((usage.c.fallback & (usage.c.answered_by != usage.c.model), usage.c.fallback_model)),
-    usage.c.model,
-)
-_GROUPS: dict[Grouping, ColumnElement[Any]] = {
-    "day": literal_column("to_char(usage.at AT TIME ZONE 'UTC', 'YYYY-MM-DD')"),
-    "route": usage.c.route,
-    "model": func.coalesce(usage.c.answered_by, usage.c.model),
-    "model_id": _BILLED_MODEL,
-    "provider": literal_column(
-        "coalesce(provider, CASE WHEN model ^@ 'builtin/' THEN 'builtin' ELSE 'default' END)"
-    ),
-    "user": literal_column(f"'{SHOWN_HASH_PREFIX}' || user_hash"),
-    "tier": literal_column(f"coalesce(tier, '{DEFAULT_TIER}')"),
-    "app_key": literal_column("coalesce(app_key_label, 'unknown')"),
-}
+_DAY = timedelta(days=1)
+_SHARES = (0.5, 0.95)
 
 
-def _latency_ms(share: float) -> ColumnElement[Any]:
-    return func.round(func.percentile_cont(share).within_group(usage.c.seconds) * 1000)
-
-
-_FIGURES: dict[str, ColumnElement[Any]] = {
-    "calls": func.count(),
-    "failed_calls": func.count().filter(usage.c.outcome.not_in((ANSWERED, STOPPED))),
-    "prompt_tokens": func.coalesce(func.sum(usage.c.prompt_tokens), 0),
-    "completion_tokens": func.coalesce(func.sum(usage.c.completion_tokens), 0),
-    "cost_usd": func.sum(usage.c.cost_usd),
-    "calls_of_unknown_cost": func.count().filter(usage.c.cost_usd.is_(None)),
-    "calls_of_estimated_cost": func.count().filter(usage.c.cost_estimated),
-    "estimated_usd": func.sum(usage.c.cost_usd).filter(usage.c.cost_estimated),
-    "discarded_usd": func.sum(usage.c.cost_usd * (1 - usage.c.kept)),
-    "fallback_rate": func.avg(cast(usage.c.fallback, Integer)),
-    "latency_p50_ms": _latency_ms(0.5),
-    "latency_p95_ms": _latency_ms(0.95),
-    "sessions": func.sum(draft_quality.c.sessions),
-    "as_written": func.sum(draft_quality.c.as_written),
-    **{each.value: func.sum(draft_quality.c.repairs[each.value].as_integer()) for each in Repair},
-}
-_CALLS = usage.outerjoin(draft_quality, draft_quality.c.call_id == usage.c.id)
+class _Period(NamedTuple):
+    start: datetime
+    end: datetime
 
 
 async def read_usage(db: Database, query: UsageQuery) -> UsageReport:
@@ -67,41 +55,136 @@ async def read_usage(db: Database, query: UsageQuery) -> UsageReport:
     first_day = query.first_day or last_day - timedelta(days=DEFAULT_DAYS - 1)
     if first_day > last_day:
         raise api_error(400, "from: must not be after the last day, which is today by default")
-    totals = select(*(figure.label(name) for name, figure in _FIGURES.items())).select_from(_CALLS)
-    totals = totals.where(
-        usage.c.at >= midnight(first_day), usage.c.at < midnight(last_day + timedelta(days=1))
-    )
-    if query.user_hash:
-        totals = totals.where(usage.c.user_hash == query.user_hash)
-    groups = {name: _GROUPS[name].label(f"by_{name}") for name in query.by}
-    # The newest and the most expensive come first, so that a cut list keeps what matters.
-    newest = [groups["day"].desc()] if "day" in groups else []
-    grouped = await db.execute(
-        totals.add_columns(*groups.values())
-        .group_by(*groups.values())
-        .order_by(*newest, _FIGURES["cost_usd"].desc().nulls_last(), *groups.values())
-        .limit(MAX_ROWS + 1)
-    )
-    rows = [
-        _usage_row({name: row[f"by_{name}"] for name in groups}, row) for row in grouped.mappings()
-    ]
-    total = (await db.execute(totals)).mappings().one()
+    period = _Period(midnight(first_day), midnight(last_day + _DAY))
+    by = list(dict.fromkeys(query.by))
+    async with begin_snapshot(db) as (tx, totals_start):
+        if query.user_hash:
+            whole = listed = _calls_of_users([query.user_hash], period)
+        else:
+            whole = listed = _daily_totals(period, totals_start)
+            if "user" in by:
+                listed = _calls_of_users(*await _find_first_users(tx, by, period))
+        rows = await _add_up(tx, listed, by)
+        [total] = await _add_up(tx, whole, [])
     return UsageReport(
         first_day=first_day,
         last_day=last_day,
         rows=rows[:MAX_ROWS],
         truncated=len(rows) > MAX_ROWS,
-        total=_usage_row({}, total),
+        total=total,
     )
 
 
-def _usage_row(group: dict[Grouping, str], figures: RowMapping) -> UsageRow:
-    quality = None
-    if sessions := figures["sessions"]:
-        quality = UsageQuality(
-            sessions=sessions,
-            as_written=figures["as_written"],
-            as_written_share=round(figures["as_written"] / sessions, 3),
-            repairs={each.value: figures[each.value] for each in Repair if figures[each.value]},
-        )
-    return UsageRow.model_validate({**figures, "group": group, "quality": quality})
+def _daily_totals(period: _Period, totals_start: datetime) -> Subquery:
+    """Includes what the totals lack: the latest changes, and the calls from before their start."""
+    lacking = [
+        *pending_figures(made_between(max(period.start, totals_start), period.end)),
+        stored_figures(made_between(period.start, min(period.end, totals_start))),
+    ]
+    days = select(
+        *(totals.c[name] for name in ("day", *LABELS, *COLUMN_SUMS)),
+        *(count.label(name) for name, count in repairs_in(totals.c.repairs).items()),
+    ).where(totals.c.day >= period.start.date(), totals.c.day < period.end.date())
+    names = days.selected_columns.keys()
+    alike = (
+        each.with_only_columns(*(each.selected_columns[name] for name in names)) for each in lacking
+    )
+    return union_all(days, *alike).subquery()
+
+
+def _calls_of_users(user_hashes: Sequence[str], period: _Period) -> Subquery:
+    calls = stored_figures(made_between(*period)).where(usage.c.user_hash.in_(user_hashes))
+    return calls.add_columns(usage.c.user_hash.label("user"), usage.c.seconds).subquery()
+
+
+async def _find_first_users(
+    tx: Transaction, by: list[Grouping], period: _Period
+) -> tuple[list[str], _Period]:
+    """Returns the users of the rows that a report has room for, and the period of those rows.
+
+    The totals name no user, so this reads each call's cost. By day, it stops when it has enough.
+    """
+    labels = labels_of(usage) | {"user": usage.c.user_hash}
+    groups = {name: labels[name].label(f"by_{name}") for name in by}
+    ranked = (
+        select(groups["user"], *(groups[name] for name in by if name != "user"))
+        .group_by(*groups.values())
+        .order_by(*_order(groups, func.sum(usage.c.cost_usd)))
+    )
+    users: list[str] = []
+    start = period.end
+    while len(users) <= MAX_ROWS:
+        rest = made_between(period.start, start)(usage)
+        latest = (await tx.execute(select(func.max(usage.c.at)).where(rest))).scalar()
+        if latest is None:
+            break
+        start = midnight(latest.date()) if "day" in by else period.start
+        found = ranked.where(rest, usage.c.at >= start).limit(MAX_ROWS + 1 - len(users))
+        users += (await tx.execute(found)).scalars()
+    return users, _Period(start, period.end)
+
+
+def _order(groups: dict[Grouping, Any], cost: Expression) -> list[Expression]:
+    """The newest and the most expensive come first, so that a cut list keeps what matters."""
+    newest = [groups["day"].desc()] if "day" in groups else []
+    return [*newest, cost.desc().nulls_last(), *groups.values()]
+
+
+async def _add_up(tx: Transaction, figures: Subquery, by: list[Grouping]) -> list[UsageRow]:
+    """Returns a row for each group, up to one more than a report holds. Without `by`, one row."""
+    groups = {name: figures.c[name] for name in by}
+    sums = {name: sum_of(figures.c[name]) for name in SUMS}
+    if "seconds" in figures.c:
+        # Single calls give exact percentiles.
+        sums["latencies"] = func.percentile_cont(array(_SHARES)).within_group(figures.c.seconds)
+    else:
+        sums["latencies"] = cast(sums["latencies"], Text)
+    query = select(*(each.label(name) for name, each in sums.items()), *groups.values())
+    if by:
+        known_cost = case((sums["calls"] > sums["calls_of_unknown_cost"], sums["cost_usd"]))
+        query = query.group_by(*groups.values()).having(sums["calls"] > 0)
+        query = query.order_by(*_order(groups, known_cost)).limit(MAX_ROWS + 1)
+    rows = (await tx.execute(query)).mappings().all()
+    # A thousand histograms take long enough to delay the admissions that this process serves.
+    return await asyncio.to_thread(lambda: [_usage_row(by, row) for row in rows])
+
+
+def _usage_row(by: list[Grouping], sums: RowMapping) -> UsageRow:
+    p50, p95 = _percentiles(sums["latencies"])
+    calls = int(sums["calls"])
+    has_cost = calls > sums["calls_of_unknown_cost"]
+    return UsageRow(
+        group={name: f"{SHOWN_HASH_PREFIX if name == 'user' else ''}{sums[name]}" for name in by},
+        calls=calls,
+        failed_calls=sums["failed_calls"],
+        prompt_tokens=sums["prompt_tokens"],
+        completion_tokens=sums["completion_tokens"],
+        cost_usd=sums["cost_usd"] if has_cost else None,
+        calls_of_unknown_cost=sums["calls_of_unknown_cost"],
+        calls_of_estimated_cost=sums["calls_of_estimated_cost"],
+        estimated_usd=sums["estimated_usd"] if sums["calls_of_estimated_cost"] else None,
+        discarded_usd=sums["discarded_usd"] if has_cost else None,
+        fallback_rate=int(sums["fallbacks"]) / calls if calls else None,
+        latency_p50_ms=p50,
+        latency_p95_ms=p95,
+        quality=_quality(sums),
+    )
+
+
+def _percentiles(latencies: str | list[float] | None) -> list[int | None]:
+    """Takes a histogram, or the percentiles in seconds, or None if no call's length is known."""
+    if isinstance(latencies, str):
+        return percentiles_ms(latencies, *_SHARES)
+    return [round(1000 * seconds) for seconds in latencies] if latencies else [None, None]
+
+
+def _quality(sums: RowMapping) -> UsageQuality | None:
+    sessions, as_written = int(sums["sessions"]), int(sums["as_written"])
+    if not sessions:
+        return None
+    return UsageQuality(
+        sessions=sessions,
+        as_written=as_written,
+        as_written_share=round(as_written / sessions, 3),
+        repairs={name: sums[name] for name in REPAIRS if sums[name]},
+    )
