@@ -25,6 +25,7 @@ from bench.measures import (
     crowd,
     daily_review,
     dollars,
+    erasure,
     imports,
     memory,
     outage,
@@ -66,6 +67,7 @@ MEASURES: dict[str, Measure] = {
     "daily-review": daily_review.measure,
     "imports": imports.measure,
     "usage-report": usage_report.measure,
+    "erasure": erasure.measure,
 }
 COMMIT_MEASURES = {
     "plan-rate": plan_rate.measure_against,

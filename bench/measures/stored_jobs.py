@@ -45,7 +45,7 @@ _ACCEPTING, _POLLING = "Accepting a job", "Polling a job"
 
 
 @dataclass(frozen=True)
-class _Side:
+class Side:
     testbed: Testbed
     db: "asyncpg.Connection[asyncpg.Record]"
     sample: Sample
@@ -64,7 +64,7 @@ class _Side:
 
     async def some_jobs(self) -> list[PlanJob]:
         jobs = []
-        for user in map(_user, Random().sample(range(self.stored), _POLLS)):
+        for user in map(stored_user, Random().sample(range(self.stored), _POLLS)):
             key = await self.db.fetchval("SELECT id FROM jobs WHERE user_hash = $1", _hash(user))
             url = f"{self.testbed.stack.url}{JOBS}/{key}"
             jobs.append(PlanJob(url, self.testbed.headers(user), self.sample))
@@ -73,7 +73,7 @@ class _Side:
 
 async def measure(size: RunSize) -> Result:
     stored = size.pick(100_000, quick=10_000)
-    async with _side_with_jobs(_FEW) as few, _side_with_jobs(stored) as many:
+    async with side_with_jobs(_FEW) as few, side_with_jobs(stored) as many:
         sides = {"few": few, "many": many}
         await _round(sides)
         rounds = [await _round(sides) for _ in range(size.rounds(7))]
@@ -95,17 +95,17 @@ async def measure(size: RunSize) -> Result:
 
 
 @asynccontextmanager
-async def _side_with_jobs(count: int) -> AsyncIterator[_Side]:
+async def side_with_jobs(count: int) -> AsyncIterator[Side]:
     sample = samples(_WEEKS)[0]
     async with open_testbed() as testbed, testbed.database() as db:
         async with client() as http:
             await PlanClient(testbed, plans=[sample]).get_plan(http)
         await _keep_originals(db)
         await _store_copies(db, count)
-        yield _Side(testbed, db, sample, count)
+        yield Side(testbed, db, sample, count)
 
 
-async def _round(sides: Mapping[str, _Side]) -> dict[str, Figures]:
+async def _round(sides: Mapping[str, Side]) -> dict[str, Figures]:
     old_jobs = {name: await side.some_jobs() for name, side in sides.items()}
     await asyncio.gather(*(side.testbed.start_turn() for side in sides.values()))
     async with client() as http:
@@ -145,7 +145,7 @@ async def _store_copies(db: "asyncpg.Connection[asyncpg.Record]", count: int) ->
             break
         except asyncpg.DeadlockDetectedError:
             continue
-    owners = [_hash(_user(number)) for number in range(count)]
+    owners = [_hash(stored_user(number)) for number in range(count)]
     async with db.transaction():
         # The copies agree with each other as the originals did. Checking that doubles the time.
         await db.execute("SET LOCAL session_replication_role = replica")
@@ -172,7 +172,7 @@ def _copy_of(column: str, kind: str) -> str:
     return f"md5({column} || owner)" if column == "key_hash" else f'"{column}"'
 
 
-def _user(number: int) -> str:
+def stored_user(number: int) -> str:
     return f"stored-{number}"
 
 

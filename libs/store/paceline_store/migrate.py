@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 
 from alembic import command
 from alembic.config import Config
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, select, text
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -23,7 +23,10 @@ from paceline_store.engine import (
 )
 
 # Two-number advisory locks cannot collide with the one-number locks taken on users.
-_MIGRATION_LOCK = (0x70616365, 1)
+_TRY_LOCK = select(func.pg_try_advisory_xact_lock(0x70616365, 1))
+_LOCK_POLL_SECONDS = 0.2
+# This also frees the snapshot of the statement before it, for which an index build would wait.
+_STAY_IDLE = text("SET LOCAL idle_in_transaction_session_timeout = 0")
 _NATS_ADVICE = "PACELINE_NATS_URL, and that JetStream runs on PACELINE_STREAM_REPLICAS servers"
 
 
@@ -43,8 +46,8 @@ def main() -> None:
 
 async def migrate_schema(settings: StoreSettings, *, to: str = "head") -> None:
     try:
-        async with begin_migration(settings) as connection:
-            await connection.execute(select(func.pg_advisory_xact_lock(*_MIGRATION_LOCK)))
+        async with begin_migration(settings) as lock_holder, _connect(settings) as connection:
+            await _take_migration_lock(lock_holder)
             await connection.run_sync(_upgrade, to)
     except DBAPIError as error:
         if error.connection_invalidated:
@@ -52,14 +55,31 @@ async def migrate_schema(settings: StoreSettings, *, to: str = "head") -> None:
         raise
 
 
+async def _take_migration_lock(connection: AsyncConnection) -> None:
+    """The lock has a transaction of its own, because a migration that builds an index commits.
+
+    Such a build waits for every running statement, so no statement may wait for this lock.
+    """
+    while not await connection.scalar(_TRY_LOCK):
+        await connection.execute(_STAY_IDLE)
+        await asyncio.sleep(_LOCK_POLL_SECONDS)
+    await connection.execute(_STAY_IDLE)
+
+
 @asynccontextmanager
 async def begin_migration(settings: StoreSettings) -> AsyncIterator[AsyncConnection]:
     """Begins a transaction with no time limit, on a connection of its own."""
+    async with _connect(settings) as connection, connection.begin():
+        yield connection
+
+
+@asynccontextmanager
+async def _connect(settings: StoreSettings) -> AsyncIterator[AsyncConnection]:
     engine = create_engine(
         settings.database_url, name="paceline-migrate", connections=1, statement_seconds=None
     )
     try:
-        async with engine.begin() as connection:
+        async with engine.connect() as connection:
             yield connection
     finally:
         await close_engine(engine)

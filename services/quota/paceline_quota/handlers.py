@@ -81,7 +81,7 @@ def create_router(
 
     @router.on_request(ERASE_USAGE)
     async def on_erase_usage(erasure: Erasure) -> Erased:
-        return await erase_usage(policies, settings, erasure.user_hash)
+        return await erase_usage(db, policies, settings, erasure.user_hash)
 
     @router.on_request(FORGET_KEYS)
     async def on_forget_keys(erasure: Erasure) -> Erased:

@@ -1,6 +1,7 @@
-"""Alembic runs this inside the transaction that `paceline migrate` opened."""
+"""Alembic runs this on the connection that `paceline migrate` opened."""
 
 from alembic import context
 
 context.configure(connection=context.config.attributes["connection"])
-context.run_migrations()
+with context.begin_transaction():
+    context.run_migrations()

@@ -12,6 +12,7 @@ chats = Table(
     Column("user_hash", Text, nullable=False),
     Column("question_hash", Text, nullable=False),
     stamp_column("created_at"),
+    Index("chats_of_user", "user_hash"),
     Index("chats_by_age", "created_at"),
 )
 
@@ -24,5 +25,6 @@ cached_answers = Table(
     Column("body", Text),
     Column("writer", Uuid, nullable=False),
     time_column("expires_at", nullable=False),
+    Index("cached_answers_of_user", "user_hash"),
     Index("cached_answers_by_expiry", "expires_at"),
 )

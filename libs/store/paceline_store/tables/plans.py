@@ -91,6 +91,7 @@ generations = Table(
     time_column("review_at"),
     traceparent_column(),
     Index("generations_open", "user_hash", "fingerprint", unique=True, postgresql_where="is_open"),
+    Index("generations_of_user", "user_hash"),
     Index("generations_to_review", "review_at", postgresql_where="review_at IS NOT NULL"),
     Index("generations_running", "started_at", postgresql_where=RUNNING),
 )

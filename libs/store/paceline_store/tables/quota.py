@@ -15,10 +15,15 @@ from sqlalchemy import (
     Table,
     Text,
     Uuid,
+    text,
 )
 from sqlalchemy.dialects.postgresql import JSONB
 
 from paceline_store.tables.columns import counter_column, metadata, stamp_column, time_column
+
+# Spelled out, because Postgres cannot match an index to a query's bound parameters.
+BAN_LACKS_USER = text("user_hash IS NULL AND setting ^@ 'blocked user '")
+EXPORTED_USER = "(event ->> 'distinct_id')"
 
 # One row for each part of the operator's overrides, so that a damaged one spoils no other.
 overrides = Table(
@@ -38,6 +43,8 @@ changes = Table(
     Column("new", JSON),
     # The user whom it concerns, so that erasing them erases it. The first release sets none.
     Column("user_hash", Text),
+    Index("changes_of_user", "user_hash", postgresql_where="user_hash IS NOT NULL"),
+    Index("changes_lacking_user", "id", postgresql_where=BAN_LACKS_USER),
 )
 
 # The tiers that admins have given to users. One that names no tier in force counts for nothing.
@@ -183,6 +190,7 @@ reservations = Table(
     Column("caution", Double, nullable=False),
     time_column("expires_at", nullable=False),
     Index("reservations_of_admission", "admission_id"),
+    Index("reservations_of_user", "user_hash"),
 )
 
 # A row outlives its sending, so that a replayed event is not exported again.
@@ -195,7 +203,26 @@ exports = Table(
     time_column("due_at"),
     counter_column("tries"),
     Index("exports_due", "due_at", postgresql_where="due_at IS NOT NULL"),
+    Index("exports_of_user", text(EXPORTED_USER), postgresql_where="due_at IS NOT NULL"),
     Index("exports_by_age", "created_at"),
+)
+
+# Whose event is at each position of the USAGE stream.
+usage_positions = Table(
+    "usage_positions",
+    metadata,
+    Column("sequence", BigInteger, primary_key=True, autoincrement=False),
+    Column("user_hash", Text, nullable=False),
+    Index("usage_positions_of_user", "user_hash"),
+)
+
+# One row, for the last message that was read into `usage_positions`.
+usage_cursor = Table(
+    "usage_cursor",
+    metadata,
+    time_column("stream_created_at"),
+    Column("sequence", BigInteger, nullable=False),
+    time_column("stored_at"),
 )
 
 # A user who was erased a moment ago, and whose usage may still be on its way.

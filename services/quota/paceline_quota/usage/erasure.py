@@ -4,32 +4,32 @@ What their calls cost stays in the totals, under a hash that belongs to nobody. 
 is remembered for an hour, to catch late events and to delete them from the stream.
 """
 
-import re
-from contextlib import suppress
-from datetime import datetime, timedelta
+import asyncio
+from datetime import timedelta
 
-from nats.js.errors import APIError
-from pydantic import ValidationError
-from sqlalchemy import delete, select, text, update
+from sqlalchemy import bindparam, delete, literal_column, select, text, update
 from sqlalchemy.dialects.postgresql import insert
 
 from paceline_contracts.erasure import Erased
+from paceline_contracts.errors import Unavailable
 from paceline_contracts.identity import NOBODY, hash_of_named_user
-from paceline_contracts.messages.usage import UsageEvent
 from paceline_metering.reservations import locked_in_order
 from paceline_quota.policy.audit_log import record_change
 from paceline_quota.policy.bans import USER_BAN_PREFIX
 from paceline_quota.policy.cache import PolicyCache
+from paceline_quota.policy.effective import DEFAULT_LIMITS
 from paceline_quota.settings import QuotaSettings
+from paceline_quota.usage.positions import delete_events, record_positions
 from paceline_quota.usage.posthog_events import distinct_id
 from paceline_quota.usage.queries import ANONYMOUS
-from paceline_runtime.messaging.bus import Bus, nats_errors_as_unavailable
-from paceline_runtime.messaging.replay import stored_messages
-from paceline_runtime.messaging.topology import CALL_MADE_CONSUMER
+from paceline_runtime.messaging.bus import Bus
 from paceline_store.database import Database, Transaction
+from paceline_store.engine import STATEMENT_SECONDS
 from paceline_store.maintenance import claim_due_rows
 from paceline_store.tables.columns import NOW
 from paceline_store.tables.quota import (
+    BAN_LACKS_USER,
+    EXPORTED_USER,
     ReservationKind,
     admissions,
     bans,
@@ -47,31 +47,41 @@ from paceline_store.tables.quota import (
 REMEMBERED = timedelta(hours=1)
 CLEAR_AGAIN_SECONDS = 600
 MAX_ERASURES_AT_ONCE = 10_000
-_USER_HASH = re.compile(rb'"userHash":"([0-9a-f]{32})"')
+_POLL_SECONDS = 0.01
+_FIND_WRITERS = text("""
+    SELECT virtualtransaction FROM pg_locks
+    WHERE relation = CAST('usage' AS regclass) AND mode = 'RowExclusiveLock'
+        AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+""")
 
 
-async def erase_usage(policies: PolicyCache, settings: QuotaSettings, user_hash: str) -> Erased:
+async def erase_usage(
+    db: Database, policies: PolicyCache, settings: QuotaSettings, user_hash: str
+) -> Erased:
     posthog_id = distinct_id(user_hash, settings.digest_secret)
+    # An event that comes later finds the erasure, and one that is being stored is waited for.
+    fresh = {"erased_at": NOW, "due_at": NOW}
+    await db.execute(
+        insert(erasures)
+        .values(user_hash=user_hash, **fresh)
+        .on_conflict_do_update(index_elements=["user_hash"], set_=fresh)
+    )
+    await _wait_for_calls_being_stored(db)
     async with policies.begin_change() as tx:
-        # An event being stored now is waited for, and one that comes later finds the erasure.
-        await tx.execute(text("LOCK TABLE usage IN SHARE MODE"))
-        fresh = {"erased_at": NOW, "due_at": NOW}
-        await tx.execute(
-            insert(erasures)
-            .values(user_hash=user_hash, **fresh)
-            .on_conflict_do_update(index_elements=["user_hash"], set_=fresh)
-        )
         calls = await tx.execute(update(usage).filter_by(user_hash=user_hash).values(ANONYMOUS))
         await tx.execute(
             update(exports)
             .where(exports.c.due_at.is_not(None))
-            .where(exports.c.event["distinct_id"].as_string() == posthog_id)
+            .where(literal_column(EXPORTED_USER) == posthog_id)
             .values(event=None, due_at=None)
         )
-        await tx.execute(delete(counters).filter_by(hash=user_hash))
+        await tx.execute(
+            delete(counters).filter_by(hash=user_hash).where(counters.c.scope.in_(DEFAULT_LIMITS))
+        )
         await tx.execute(delete(admissions).filter_by(user_hash=user_hash))
-        await tx.execute(delete(spend).filter_by(spender=user_hash))
+        # In the order in which storing a call locks them.
         await _erase_reservations(tx, user_hash)
+        await tx.execute(delete(spend).filter_by(spender=user_hash))
         lifted = await tx.execute(delete(bans).filter_by(hash=user_hash, scope="user"))
         assigned = await tx.execute(delete(tier_assignments).filter_by(user_hash=user_hash))
         await _erase_from_audit_log(tx, user_hash)
@@ -81,6 +91,18 @@ async def erase_usage(policies: PolicyCache, settings: QuotaSettings, user_hash:
         counts=counts | ({"tiers": assigned.rowcount} if assigned.rowcount else {}),
         posthog_id=posthog_id if settings.posthog_key else None,
     )
+
+
+async def _wait_for_calls_being_stored(db: Database) -> None:
+    """Locking the table would also wait for its vacuum, and keep everyone's calls waiting too."""
+    try:
+        async with asyncio.timeout(STATEMENT_SECONDS):
+            writers = set((await db.execute(_FIND_WRITERS)).scalars())
+            while writers:
+                await asyncio.sleep(_POLL_SECONDS)
+                writers &= set((await db.execute(_FIND_WRITERS)).scalars())
+    except TimeoutError:
+        raise Unavailable("Postgres") from None
 
 
 async def _erase_reservations(tx: Transaction, user_hash: str) -> None:
@@ -94,29 +116,33 @@ async def _erase_reservations(tx: Transaction, user_hash: str) -> None:
 
 
 async def _erase_from_audit_log(tx: Transaction, user_hash: str) -> None:
-    await tx.execute(delete(changes).filter_by(user_hash=user_hash))
-    # The first release's records of bans hold only the user's name.
-    on_record = await tx.execute(
-        select(changes.c.id, changes.c.setting).where(
-            changes.c.user_hash.is_(None), changes.c.setting.startswith(USER_BAN_PREFIX)
-        )
+    # The first release's records of bans hold only the user's name. Each is given its hash once.
+    unhashed = await tx.execute(select(changes.c.id, changes.c.setting).where(BAN_LACKS_USER))
+    await tx.execute_many(
+        update(changes).filter_by(id=bindparam("change_id")),
+        [
+            {
+                "change_id": id_,
+                "user_hash": hash_of_named_user(setting.removeprefix(USER_BAN_PREFIX)),
+            }
+            for id_, setting in unhashed
+        ],
     )
-    theirs = [
-        change.id
-        for change in on_record
-        if hash_of_named_user(change.setting.removeprefix(USER_BAN_PREFIX)) == user_hash
-    ]
-    await tx.execute(delete(changes).where(changes.c.id.in_(theirs)))
+    await tx.execute(delete(changes).filter_by(user_hash=user_hash))
 
 
 async def delete_erased_users_events(db: Database, bus: Bus) -> None:
-    """No subject names a user, so it reads the whole stream, once for all erasures that are due."""
+    """Also keeps the positions of all events current, so that an erasure has few left to read."""
+    await record_positions(db, bus)
     due = await claim_due_rows(
         db, erasures, limit=MAX_ERASURES_AT_ONCE, due_again_in=CLEAR_AGAIN_SECONDS
     )
     if not due:
         return
-    await _delete_events(bus, {each.user_hash: each.erased_at for each in due})
+    # An erasure may have come after the last event that was read.
+    await record_positions(db, bus)
+    for erasure in due:
+        await delete_events(db, bus, erasure.user_hash, until=erasure.erased_at)
     started_at = due[0].due_at - timedelta(seconds=CLEAR_AGAIN_SECONDS)
     await db.execute(
         delete(erasures).where(
@@ -124,16 +150,3 @@ async def delete_erased_users_events(db: Database, bus: Bus) -> None:
             erasures.c.erased_at < started_at - REMEMBERED,
         )
     )
-
-
-async def _delete_events(bus: Bus, erased_at: dict[str, datetime]) -> None:
-    jetstream = bus.client.jetstream()
-    with nats_errors_as_unavailable():
-        async for message in stored_messages(bus.client, CALL_MADE_CONSUMER.stream):
-            named = _USER_HASH.search(message.data)
-            if named and (limit := erased_at.get(named[1].decode())):
-                # An APIError says that it is gone already.
-                with suppress(ValidationError, APIError):
-                    if UsageEvent.model_validate_json(message.data).at <= limit:
-                        sequence = message.metadata.sequence.stream
-                        await jetstream.delete_msg(CALL_MADE_CONSUMER.stream, sequence)
