@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from paceline_stack.errors import StackError
+from paceline_stack.errors import FolderInUse, StackError
 from paceline_stack.process import open_private
 
 KEYS_FILE = "keys.env"
@@ -21,6 +21,11 @@ KEY_NAMES = (
 )
 
 
+def resolved(path: Path) -> Path:
+    # Path.expanduser raises on a tilde that names no user, which a shell leaves as it is.
+    return Path(os.path.expanduser(path)).resolve()  # noqa: PTH111
+
+
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Creates the folder and keeps other launchers out. The lock ends with this process."""
@@ -29,7 +34,7 @@ def locked(folder: Path) -> Iterator[None]:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise StackError(
+            raise FolderInUse(
                 f"Paceline is already running on {folder}. "
                 "Stop it first, or choose another folder with --data-dir."
             ) from None
@@ -58,6 +63,17 @@ def connection_file(folder: Path, variables: Mapping[str, str]) -> Iterator[None
         yield
     finally:
         path.unlink(missing_ok=True)
+
+
+def read_connection(folder: Path) -> dict[str, str]:
+    """Returns the variables by which to reach the stack that holds the folder."""
+    try:
+        words = shlex.split((folder / CONNECTION_FILE).read_text())
+    except FileNotFoundError:
+        raise StackError(
+            f"{folder} is busy with a start, a stop, a backup or a restore. Try again in a moment."
+        ) from None
+    return dict(word.split("=", 1) for word in words if word != "export")
 
 
 def write_private(path: Path, text: str) -> None:

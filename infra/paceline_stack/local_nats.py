@@ -8,9 +8,11 @@ from paceline_stack.ports import LOOPBACK, free_port, greets_with
 from paceline_stack.process import Command, Process
 from paceline_stack.servers import NATS_CONFIG, ServerConfig, nats_url
 
+NATS_FOLDER = "nats"
+
 
 class LocalNats(Process):
-    def __init__(self, config: ServerConfig, name: str = "nats", *options: str) -> None:
+    def __init__(self, config: ServerConfig, name: str = NATS_FOLDER, *options: str) -> None:
         self._port = free_port()
         self._store = config.folder / name
         self.url = nats_url(config.nats_password, self._port)

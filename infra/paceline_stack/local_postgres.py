@@ -16,6 +16,9 @@ from paceline_stack.ports import LOOPBACK, free_port
 from paceline_stack.process import Command, Process
 from paceline_stack.servers import MAX_CONNECTIONS, USER, ServerConfig, postgres_url
 
+POSTGRES_FOLDER = "postgres"
+CLUSTER_FOLDER = "cluster"
+
 
 @dataclass(frozen=True)
 class PostgresHome:
@@ -54,8 +57,8 @@ class LocalPostgres(Process):
         self.url = postgres_url(config.postgres_password, port)
         self._config = config
         self._home = home
-        self._cluster = home.path / "cluster"
-        self._program = _program_for(self._cluster)
+        self._cluster = home.path / CLUSTER_FOLDER
+        self._program = program_for(self._cluster)
         settings = {
             "listen_addresses": LOOPBACK,
             "port": port,
@@ -129,7 +132,7 @@ def _unprivileged_account() -> pwd.struct_passwd:
         return pwd.getpwnam("nobody")
 
 
-def _program_for(cluster: Path) -> Path:
+def program_for(cluster: Path) -> Path:
     """Returns the Postgres to run. Only the major version that made a cluster can open it."""
     builds = installed(POSTGRES)
     if not cluster.exists():

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from paceline_stack.install import NATS, POSTGRES, ensure_installed
 from paceline_stack.local_nats import LocalNats
-from paceline_stack.local_postgres import LocalPostgres, postgres_home
+from paceline_stack.local_postgres import POSTGRES_FOLDER, LocalPostgres, postgres_home
 from paceline_stack.process import until_ready
 from paceline_stack.servers import Broker, Server, ServerConfig
 
@@ -14,7 +14,7 @@ from paceline_stack.servers import Broker, Server, ServerConfig
 def local_servers(config: ServerConfig) -> Iterator[tuple[Broker, Server]]:
     ensure_installed([NATS, POSTGRES], config.say)
     config.say("Starting NATS and Postgres")
-    with postgres_home(config.folder / "postgres") as home:
+    with postgres_home(config.folder / POSTGRES_FOLDER) as home:
         nats, postgres = LocalNats(config), LocalPostgres(config, home)
         nats.launch()
         postgres.create_cluster_if_missing()

@@ -206,6 +206,12 @@ def until_ready(processes: Sequence[Process]) -> None:
             time.sleep(POLL_SECONDS)
 
 
+def plain_environment() -> dict[str, str]:
+    """Returns this process's variables without those of Paceline and of what it connects to."""
+    ours = ("PACELINE_", "OPENROUTER_", "OTEL_", "PG")
+    return {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+
+
 def open_private(path: str, flags: int) -> int:
     """Opens a file that only its owner may read. Pass it to `open` as the `opener`."""
     return os.open(path, flags, 0o600)

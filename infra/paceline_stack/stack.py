@@ -10,10 +10,17 @@ from pathlib import Path
 from types import MappingProxyType
 
 from paceline_stack.errors import StackError
-from paceline_stack.folder import CONNECTION_FILE, connection_file, load_keys, locked
+from paceline_stack.folder import CONNECTION_FILE, connection_file, load_keys, locked, resolved
 from paceline_stack.local_servers import local_servers
 from paceline_stack.ports import LOOPBACK, free_port, require_free
-from paceline_stack.process import Process, ProcessManager, Spawner, spawn, until_ready
+from paceline_stack.process import (
+    Process,
+    ProcessManager,
+    Spawner,
+    plain_environment,
+    spawn,
+    until_ready,
+)
 from paceline_stack.reaper import Reaper
 from paceline_stack.servers import Broker, Server, ServerConfig, ServerFactory
 from paceline_stack.services import (
@@ -144,10 +151,7 @@ class Stack:
         if self._port is not None:
             require_free(self._port)
         keys = load_keys(self.folder)
-        our_prefixes = ("PACELINE_", "OPENROUTER_", "OTEL_", "PG")
-        plain_env = {
-            name: value for name, value in os.environ.items() if not name.startswith(our_prefixes)
-        }
+        plain_env = plain_environment()
 
         # An empty variable, as in a half-filled .env, must not displace a generated key.
         inherited = {name: value for name, value in os.environ.items() if value}
@@ -196,8 +200,7 @@ class Stack:
             teardown.callback(reaper.close)
             teardown.callback(self._save_final_logs)
         else:
-            # Path.expanduser raises on a tilde that names no user, which a shell leaves as it is.
-            self.folder = Path(os.path.expanduser(self._data_dir)).resolve()  # noqa: PTH111
+            self.folder = resolved(self._data_dir)
             teardown.enter_context(locked(self.folder))
             reaper = Reaper(erase=self.folder / CONNECTION_FILE)
             teardown.callback(reaper.close)

@@ -75,6 +75,8 @@ for command in (
     workouts.move,
     workouts.calendar,
     stack.up,
+    stack.backup,
+    stack.restore,
     stack.serve,
     stack.migrate,
     stack.simulator,

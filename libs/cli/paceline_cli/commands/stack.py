@@ -1,6 +1,7 @@
-"""The commands that run Paceline: `up`, `serve`, `migrate` and `simulator`."""
+"""The commands that run Paceline: `up`, `backup`, `restore`, `serve`, `migrate` and `simulator`."""
 
 import importlib
+import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -15,19 +16,21 @@ from paceline_cli.errors import EXIT_FAILED
 DEFAULT_PORT = 8080
 DEFAULT_SIMULATOR_PORT = 8099
 
+DataDir = Annotated[
+    Path | None,
+    typer.Option(
+        file_okay=False,
+        show_default="your user data folder",
+        help="Where the database, the streams, the keys and the logs are kept.",
+    ),
+]
+
 
 def up(
     port: Annotated[
         int, typer.Option(min=1, max=65535, envvar="PACELINE_PORT", help="The gateway's port.")
     ] = DEFAULT_PORT,
-    data_dir: Annotated[
-        Path | None,
-        typer.Option(
-            file_okay=False,
-            show_default="your user data folder",
-            help="Where the database, the streams, the keys and the logs are kept.",
-        ),
-    ] = None,
+    data_dir: DataDir = None,
     simulate: Annotated[
         bool, typer.Option("--simulate", help="Use the stand-in provider, which costs nothing.")
     ] = False,
@@ -78,6 +81,33 @@ def up(
                 _print_notice(
                     "Stopping once the model calls in flight finish. Ctrl-C again stops now."
                 )
+
+
+def backup(
+    file: Annotated[Path, typer.Argument(dir_okay=False, help="A new file, as in paceline.dump.")],
+    data_dir: DataDir = None,
+) -> None:
+    """Back up the database of `paceline up`, whether it is running or not."""
+    from paceline_stack.backup import back_up
+
+    with _explain_stack_errors():
+        back_up(options.stack_folder(data_dir), file)
+    typer.echo(f"Wrote {file}. It holds runners' health data, so keep it private.")
+
+
+def restore(
+    file: Annotated[Path, typer.Argument(dir_okay=False, help="A file from `paceline backup`.")],
+    data_dir: DataDir = None,
+) -> None:
+    """Restore a backup for `paceline up`, which must be stopped. The earlier data is kept."""
+    from paceline_stack.backup import restore
+
+    with _explain_stack_errors():
+        earlier = restore(options.stack_folder(data_dir), file, _print_notice)
+    command = shlex.join(["paceline", "up", *(["--data-dir", str(data_dir)] if data_dir else [])])
+    typer.echo(f"Restored {file}. Start Paceline with: {command}")
+    if earlier:
+        typer.echo(f"The earlier data is in {earlier}. Delete it when you no longer need it.")
 
 
 def serve(service: Annotated[str, typer.Argument(help="A service, such as gateway.")]) -> None:
