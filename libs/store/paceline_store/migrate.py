@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 
 from alembic import command
 from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
 from sqlalchemy import Connection, func, select, text
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -15,7 +16,7 @@ from paceline_runtime.logs import configure_logs
 from paceline_runtime.messaging.bus import connect_once
 from paceline_runtime.messaging.topology import declare_streams
 from paceline_runtime.settings import load
-from paceline_store.database import StoreSettings
+from paceline_store.database import SCHEMA_VERSION, StoreSettings
 from paceline_store.engine import (
     cause_of,
     close_engine,
@@ -86,6 +87,13 @@ async def _connect(settings: StoreSettings) -> AsyncIterator[AsyncConnection]:
 
 
 def _upgrade(connection: Connection, to: str) -> None:
+    # This transaction must end here, because Alembic commits only those that it begins.
+    with connection.begin():
+        version = MigrationContext.configure(connection).get_current_revision() or ""
+    # An older replica can start after a newer one has migrated, and Alembic would fail on a
+    # revision that it does not know.
+    if version > SCHEMA_VERSION:
+        return
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", "paceline_store:migrations")
     command.upgrade(config, to)

@@ -146,7 +146,7 @@ async def test_a_migration_names_what_is_wrong_with_the_url_and_does_not_show_it
     )
 
 
-async def test_two_migrations_at_once_leave_exactly_the_tables_that_the_code_expects(rig):
+async def test_two_migrations_at_once_leave_the_expected_tables_and_accept_a_later_schema(rig):
     name = f"empty_{uuid4().hex}"
     await rig.sql(f"CREATE DATABASE {name}")
     url = f"{rig.stack.database_url.rsplit('/', 1)[0]}/{name}"
@@ -166,3 +166,8 @@ async def test_two_migrations_at_once_leave_exactly_the_tables_that_the_code_exp
         version = await connection.scalar(text("SELECT version_num FROM alembic_version"))
     assert version == SCHEMA_VERSION
     assert drift == []
+
+    # An older replica migrates when it starts, perhaps after a newer one has.
+    async with begin_migration(settings) as connection:
+        await connection.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+    assert await run("paceline_store", env) == (0, "")
