@@ -11,7 +11,9 @@ from aiohttp import web
 from prometheus_client.aiohttp import make_aiohttp_handler
 
 from paceline_contracts.errors import Unavailable
+from paceline_runtime.metrics import READY
 from paceline_runtime.settings import ServiceSettings
+from paceline_runtime.tasks import run_periodically
 
 # This is longer than the usual interval of a scraper, which keeps its connection open.
 IDLE_SECONDS = 75
@@ -32,28 +34,33 @@ def all_ready(*checks: Ready) -> Ready:
 
 @dataclass
 class Health:
+    service_name: str
     ready: Ready | None = None
 
     async def on_health(self, _request: web.Request) -> web.Response:
         return web.json_response({"status": "healthy"})
 
     async def on_ready(self, _request: web.Request) -> web.Response:
+        if reason := await self._why_not_ready():
+            return web.json_response({"status": "not ready", "message": reason}, status=503)
+        return web.json_response({"status": "ready"})
+
+    async def measure_readiness(self) -> None:
+        READY.labels(self.service_name).set(not await self._why_not_ready())
+
+    async def _why_not_ready(self) -> str | None:
         if self.ready is None:
-            return _not_ready("The service is starting or stopping.")
+            return "The service is starting or stopping."
         try:
             await self.ready()
         except Unavailable as error:
-            return _not_ready(error.response.message)
-        return web.json_response({"status": "ready"})
-
-
-def _not_ready(message: str) -> web.Response:
-    return web.json_response({"status": "not ready", "message": message}, status=503)
+            return error.response.message
+        return None
 
 
 @asynccontextmanager
-async def serve_health(settings: ServiceSettings) -> AsyncIterator[Health]:
-    health = Health()
+async def serve_health(name: str, settings: ServiceSettings) -> AsyncIterator[Health]:
+    health = Health(name)
     if settings.metrics_port is None:
         yield health
         return
@@ -68,7 +75,12 @@ async def serve_health(settings: ServiceSettings) -> AsyncIterator[Health]:
         keepalive_timeout=IDLE_SECONDS,
         auto_decompress=False,
     )
-    async with listening(runner, settings.host, settings.metrics_port, "PACELINE_METRICS_PORT"):
+    await health.measure_readiness()
+    async with (
+        listening(runner, settings.host, settings.metrics_port, "PACELINE_METRICS_PORT"),
+        # A scrape does not run the check, because a silent Postgres would make it time out.
+        run_periodically(health.measure_readiness, every=settings.lease_seconds),
+    ):
         yield health
 
 

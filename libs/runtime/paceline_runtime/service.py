@@ -30,17 +30,19 @@ def run_service(
     for warning in (*settings.warnings(), *warnings):
         log.warning(warning)
     with run_tracing(name):
-        uvloop.run(_run(settings, service))
+        uvloop.run(_run(name, settings, service))
 
 
-async def _run(settings: ServiceSettings, service: AbstractAsyncContextManager[Ready]) -> None:
+async def _run(
+    name: str, settings: ServiceSettings, service: AbstractAsyncContextManager[Ready]
+) -> None:
     # The first signal lets running work finish. A second one interrupts that too.
     task = asyncio.current_task()
     assert task
     for stop in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(stop, task.cancel)
     with suppress(asyncio.CancelledError):
-        async with serve_health(settings) as health, service as ready:
+        async with serve_health(name, settings) as health, service as ready:
             health.ready = ready
             # A full collection would walk all that was imported, and stop the event loop meanwhile.
             gc.freeze()

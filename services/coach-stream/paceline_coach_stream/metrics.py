@@ -2,4 +2,5 @@
 
 from prometheus_client import Gauge
 
+ANSWER_SLOTS = Gauge("paceline_answer_slots", "Answers that this replica can write at once.")
 OPEN_ANSWERS = Gauge("paceline_open_answers", "Answers that this replica is writing.")

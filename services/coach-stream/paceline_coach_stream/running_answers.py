@@ -9,7 +9,7 @@ from structlog.contextvars import bind_contextvars
 
 from paceline_coach_stream import idempotency, queries
 from paceline_coach_stream.errors import BUSY, NO_PROVIDER
-from paceline_coach_stream.metrics import OPEN_ANSWERS
+from paceline_coach_stream.metrics import ANSWER_SLOTS, OPEN_ANSWERS
 from paceline_coach_stream.model_calls import Dependencies, ModelCalls
 from paceline_coach_stream.publisher import FramePublisher
 from paceline_contracts.errors import UNEXPECTED, ApiError, Unavailable
@@ -38,6 +38,7 @@ class RunningAnswers:
         self._publishers: dict[str, FramePublisher] = {}
         self._answers = BackgroundTasks("answering")
         self._starting = 0
+        ANSWER_SLOTS.set(deps.settings.answer_slots)
         OPEN_ANSWERS.set_function(lambda: len(self._publishers))
 
     async def __aenter__(self) -> Self:

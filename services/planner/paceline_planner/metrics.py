@@ -2,6 +2,9 @@
 
 from prometheus_client import Counter, Gauge
 
+from paceline_contracts.saved_plans import ReviewOutcome
+from paceline_store.tables.plans import GenerationState
+
 BACKLOG_PLANS = Gauge("paceline_backlog_plans", "Plans that are accepted and not yet finished.")
 BACKLOG_BLOCKS = Gauge("paceline_backlog_blocks", "Their unfinished blocks.", ["state"])
 BACKLOG_AGE = Gauge(
@@ -17,3 +20,9 @@ SESSIONS_AS_WRITTEN = Counter(
 )
 REPAIRS = Counter("paceline_repairs", "Drafted sessions that were repaired.", ["model", "kind"])
 REVIEWS = Counter("paceline_reviews", "Automatic reviews of saved plans.", ["outcome"])
+
+# Prometheus sees no increase in a counter's first value, so a rare outcome must start at 0.
+for _state in (GenerationState.COMPLETED, GenerationState.FAILED, GenerationState.CANCELLED):
+    PLANS_ENDED.labels(_state)
+for _outcome in (*ReviewOutcome, "postponed", "refused", "failed"):
+    REVIEWS.labels(_outcome)

@@ -13,6 +13,7 @@ from paceline_quota.policy.effective import DEFAULT_LIMITS
 from paceline_quota.settings import QuotaSettings
 from paceline_quota.usage.erasure import delete_erased_users_events
 from paceline_quota.usage.posthog_export import run_export
+from paceline_quota.usage.spend import measure_spend
 from paceline_quota.usage.totals import update_totals
 from paceline_runtime.messaging.bus import Bus
 from paceline_runtime.tasks import run_periodically
@@ -45,6 +46,7 @@ async def run_maintenance(
         run_periodically(partial(delete_old_rows, db, policies, settings), every=lease * 4),
         run_periodically(partial(delete_erased_users_events, db, bus), every=lease / 3),
         run_periodically(partial(update_totals, db), every=lease / 3),
+        run_periodically(partial(measure_spend, db, policies), every=lease),
         run_periodically(partial(load_prices_for_budgets, policies), every=1),
         run_export(db, settings) if settings.posthog_key else nullcontext(),
     ):

@@ -1,8 +1,18 @@
-"""The metrics of model calls. Each call is counted once, when it is stored with its final cost."""
+"""The metrics of model calls and of the service's budget.
 
-from prometheus_client import Counter
+Each call is counted once, when it is stored with its final cost.
+"""
+
+import math
+
+from prometheus_client import Counter, Gauge
 
 from paceline_contracts.messages.usage import CallMade
+
+SPENT_TODAY = Gauge("paceline_spent_today_dollars", "What the service has spent since 00:00 UTC.")
+DAILY_BUDGET = Gauge("paceline_daily_budget_dollars", "The service's budget, or +Inf with none.")
+# Until the first measurement, a budget of 0 would look spent.
+DAILY_BUDGET.set(math.inf)
 
 _BY = ("route", "model")
 _CALLS = Counter("paceline_calls", "Model calls.", (*_BY, "outcome"))

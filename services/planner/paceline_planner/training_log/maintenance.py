@@ -81,6 +81,7 @@ async def _review(log: TrainingLog, adapter: Adapter, loaded: LoadedPlan) -> dat
         return soon if error.response.status >= 500 else tomorrow
     except Exception as error:
         # One runner's plan must not stop the reviews of the others.
+        REVIEWS.labels("failed").inc()
         log_failure("review", error)
         return tomorrow
     REVIEWS.labels(finding.outcome).inc()

@@ -1,5 +1,6 @@
 """Reports what counts against the budgets now: the service's day, and the users' month."""
 
+import math
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import select
@@ -9,6 +10,8 @@ from paceline_contracts.identity import NOBODY, SHOWN_HASH_PREFIX
 from paceline_contracts.quota import DEFAULT_TIER
 from paceline_quota.admission.budgets import SERVICE, Totals, budget_periods, midnight
 from paceline_quota.admission.queries import read_totals
+from paceline_quota.metrics import DAILY_BUDGET, SPENT_TODAY
+from paceline_quota.policy.cache import PolicyCache
 from paceline_quota.policy.effective import Policy
 from paceline_quota.policy.tiers import find_assigned_tiers
 from paceline_store.database import Database
@@ -48,6 +51,13 @@ async def read_user_spend(db: Database, policy: Policy, user_hash: str) -> UserS
         spent_usd=(await _read_totals(db, user_hash)).spent,
         budget_usd=theirs.budgets.user_monthly_usd,
     )
+
+
+async def measure_spend(db: Database, policies: PolicyCache) -> None:
+    """Sets the gauges that warn an operator before the service's budget is spent."""
+    budget = (await policies.current()).budgets.service_daily_usd
+    SPENT_TODAY.set((await _read_totals(db, SERVICE)).spent)
+    DAILY_BUDGET.set(math.inf if budget is None else budget)
 
 
 async def _read_totals(db: Database, spender: str) -> Totals:
