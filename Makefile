@@ -38,8 +38,8 @@ test-unit: .venv/.dev ## Run the tests that need no server
 test-integration: .venv/.dev ## Run the code in process, against Postgres and the simulator
 	$(BIN)/pytest tests/integration $(ARGS)
 
-test-tools: .venv/.dev ## Test the benchmark's harness and the HAProxy configuration
-	$(BIN)/pytest tests/bench tests/proxy $(ARGS)
+test-tools: .venv/.deploy .tools/deploy/.installed ## Test the benchmark's harness, HAProxy, Compose, Kubernetes and the alerts
+	$(BIN)/pytest tests/bench tests/proxy tests/deploy $(ARGS)
 
 test-browser: .venv/.browser node_modules/.installed ## Test the web pages in the system's Chromium
 	@$(BIN)/python infra/web_tools.py chromium
@@ -85,6 +85,18 @@ smoke-compose: ## Build the image, then make and replay a plan in containers (ne
 .venv/.browser: .venv/.dev
 	@echo "Installing Playwright into .venv" >&2
 	@$(SYNC) --group browser
+	@touch $@
+
+.venv/.deploy: .venv/.dev
+	@echo "Installing the Kubernetes schemas into .venv" >&2
+	@$(SYNC) --group deploy
+	@touch $@
+
+# Debian 12's kubectl and Compose are too old to read these files. No cluster or engine is needed.
+.tools/deploy/.installed:
+	@command -v micromamba >/dev/null || { echo "This needs micromamba: see https://mamba.readthedocs.io/" >&2; exit 1; }
+	@echo "Installing kubectl and Docker Compose into .tools/deploy" >&2
+	@micromamba create --yes --quiet --prefix "$(CURDIR)/$(@D)" --channel conda-forge 'kubernetes-client>=1.27' 'docker-compose>=2.24'
 	@touch $@
 
 # openapi-python-client needs an older typer than Paceline's, so it has an environment of its own.

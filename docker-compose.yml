@@ -26,11 +26,12 @@ x-provider: &provider
   PACELINE_CALL_TIMEOUT_SECONDS:
   PACELINE_OUTAGE_WAIT_SECONDS:
 
-# Compose cannot pass on variables by prefix, so PACELINE_PROVIDER_<NAME>_* go in a file of their
-# own. Only the two services that call models read it.
-x-named-providers: &named-providers
-  - path: providers.env
-    required: false
+# Compose cannot pass on variables by prefix, so each family has an optional file of its own. Do not
+# also name such a variable under `environment`: that would hide the file's value.
+x-env-files:
+  - &otel {path: otel.env, required: false}  # OTEL_*
+  - &providers {path: providers.env, required: false}  # PACELINE_PROVIDER_<NAME>_*
+  - &issuers {path: issuers.env, required: false}  # PACELINE_AUTH_<NAME>_*
 
 x-image: &image
   build:
@@ -56,10 +57,7 @@ services:
   gateway:
     <<: *service
     command: [serve, gateway]
-    # PACELINE_AUTH_<NAME>_* go here, for the same reason as the named providers.
-    env_file:
-      - path: issuers.env
-        required: false
+    env_file: [*otel, *issuers]
     environment:
       <<: *common
       PACELINE_APP_KEY: ${PACELINE_APP_KEY:?set it in .env}
@@ -84,6 +82,7 @@ services:
   planner:
     <<: *service
     command: [serve, planner]
+    env_file: [*otel]
     environment:
       <<: [*common, *database]
       PACELINE_MAX_BACKLOG:
@@ -95,7 +94,7 @@ services:
   block-generator:
     <<: *service
     command: [serve, block-generator]
-    env_file: *named-providers
+    env_file: [*otel, *providers]
     environment:
       <<: [*common, *database, *provider]
       PACELINE_BLOCK_SLOTS:
@@ -105,7 +104,7 @@ services:
   coach-stream:
     <<: *service
     command: [serve, coach-stream]
-    env_file: *named-providers
+    env_file: [*otel, *providers]
     environment:
       <<: [*common, *database, *provider]
       PACELINE_ANSWER_SLOTS:
@@ -113,6 +112,7 @@ services:
   quota:
     <<: *service
     command: [serve, quota]
+    env_file: [*otel]
     environment:
       <<: [*common, *database]
       PACELINE_DIGEST_SECRET:
@@ -168,7 +168,7 @@ services:
 
   # docker compose run --rm nats-cli nats stream ls
   nats-cli:
-    image: natsio/nats-box:0.18.0
+    image: natsio/nats-box:0.19.3
     profiles: [tools]
     environment:
       NATS_URL: nats://nats:4222

@@ -1,7 +1,7 @@
 """Starts Docker Compose, makes a plan, replays a block with the NATS CLI, and shuts down.
 
 It runs under a project name, ports and passwords of its own, with the simulator as provider,
-so it neither touches a deployment on the same machine nor reads its .env.
+so it neither touches a deployment on the same machine nor reads its settings.
 """
 
 import base64
@@ -21,6 +21,10 @@ from typing import Any, TypeVar
 from paceline_stack.ports import LOOPBACK, free_port
 
 ROOT = Path(__file__).resolve().parent.parent
+COMPOSE_OPTIONS = (
+    *("--env-file", ".env.example"),
+    *("--file", "docker-compose.yml", "--file", "infra/smoke-compose.yml"),
+)
 WEEKS = 8
 BLOCKS = 2
 STREAM = "PLANS"
@@ -57,7 +61,7 @@ class Deployment:
 
     def compose(self, *arguments: str, capture: bool = False) -> str:
         done = subprocess.run(
-            ["docker", "compose", "--env-file", ".env.example", *arguments],
+            ["docker", "compose", *COMPOSE_OPTIONS, *arguments],
             cwd=ROOT,
             env=self._env,
             stdin=subprocess.DEVNULL,
@@ -104,6 +108,11 @@ def replay_first_block(deployment: Deployment) -> None:
     def last_request() -> Any:
         return json.loads(deployment.nats("stream", "get", STREAM, "--last-for", SUBJECT, "--json"))
 
+    # The replay guide reads history with these options, which an older CLI lacks.
+    history = deployment.nats(
+        "sub", SUBJECT, "--all", "--raw", "--terminate-at-end", "--wait", "5s"
+    )
+    _expect(len(history.splitlines()) >= BLOCKS, "The NATS CLI did not read the block requests.")
     original = last_request()
     generation = json.loads(base64.b64decode(original["data"]))["generationId"]
     deployment.nats("pub", SUBJECT, json.dumps({"generationId": generation, "block": 0}))

@@ -1,9 +1,7 @@
 """Checks docker-compose.yml and the Dockerfile by reading them, without Docker."""
 
 import asyncio
-import importlib
 import json
-import pkgutil
 import re
 import sys
 from pathlib import Path
@@ -11,41 +9,15 @@ from urllib.parse import urlsplit
 
 import pytest
 import yaml
-from pydantic_settings import BaseSettings
 
 from infra import smoke_compose
 from paceline_stack import SERVICES
-from paceline_stack.services import SECRETS
 from tests.support import containers
 
 ROOT = Path(__file__).parents[3]
 TEXT = (ROOT / "docker-compose.yml").read_text()
 COMPOSE = yaml.safe_load(TEXT)["services"]
 DOCKERFILE = (ROOT / "infra/Dockerfile").read_text()
-SET_BY_THE_IMAGE = set(re.findall(r"(PACELINE_\w+)=", DOCKERFILE))
-
-
-def settings_of(package):
-    """Returns the variables of every settings class that the service imports."""
-    folders = importlib.import_module(package).__path__
-    modules = [each.name for each in pkgutil.walk_packages(folders, f"{package}.")]
-    return {
-        f"{found.model_config['env_prefix']}{field}".upper()
-        for module in modules
-        if not module.endswith("__main__")
-        for found in vars(importlib.import_module(module)).values()
-        if isinstance(found, type) and issubclass(found, BaseSettings)
-        for field in found.model_fields
-    }
-
-
-@pytest.mark.parametrize("name", SERVICES)
-def test_a_service_gets_all_its_settings_and_only_its_own_secrets(name):
-    given = COMPOSE[name]["environment"].keys()
-    wanted = settings_of(SERVICES[name].package)
-    assert "PACELINE_NATS_URL" in wanted
-    assert wanted - given - SET_BY_THE_IMAGE == set()
-    assert given & SECRETS == SERVICES[name].secrets
 
 
 @pytest.mark.parametrize("name", SERVICES)
