@@ -82,8 +82,10 @@ async def show(subscription, options, stored):
         for number in count(1):
             message = await subscription.next_msg(timeout)
             if not options.raw:
-                place = f"seq: {message.metadata.sequence.stream} / " if stored else ""
+                place = f"seq: {message.metadata.sequence.stream:,} / " if stored else ""
                 print(f"[#{number}] {place}subject: {message.subject}")
+                for name, value in (message.headers or {}).items():
+                    print(f"{name}: {value}")
             sys.stdout.flush()
             sys.stdout.buffer.write(message.data + b"\n")
             sys.stdout.flush()
