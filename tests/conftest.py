@@ -11,7 +11,7 @@ import hypothesis
 import pytest
 
 from paceline_stack import Stack, StackError
-from paceline_stack.install import HAPROXY, NATS, POSTGRES, ensure_installed
+from paceline_stack.install import HAPROXY, NATS, POSTGRES, PROMETHEUS, Program, ensure_installed
 from paceline_stack.local_servers import local_servers
 from paceline_stack.servers import ServerFactory
 from tests.support.admin import ROOMY, SHARED_ENV, import_settings
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 QUICK_TIMINGS = {"PACELINE_RETRY_DELAY_SECONDS": "0.3", "PACELINE_LEASE_SECONDS": "2"}
 LOG_LINES_SHOWN = 40
+TOOL_OF_FIXTURE = {"haproxy": HAPROXY, "promtool": PROMETHEUS}
 
 SERVERS = pytest.StashKey[ServerFactory]()
 PROVIDER_ENV = pytest.StashKey[dict[str, str]]()
@@ -54,7 +55,7 @@ def pytest_report_header(config: pytest.Config) -> str:
 def pytest_xdist_setupnodes(config: pytest.Config) -> None:
     # Before there are workers: they would all install at once, and apt admits only one.
     if config.args != ["tests/unit"]:
-        _install_servers(config, with_proxy=False)
+        _install_servers(config)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -68,17 +69,16 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
 
 def pytest_collection_finish(session: pytest.Session) -> None:
     fixtures = {name for item in session.items for name in getattr(item, "fixturenames", ())}
-    if fixtures & {"stack", "new_stack", "db"}:
-        _install_servers(session.config, with_proxy="haproxy" in fixtures)
+    tools = [tool for fixture, tool in TOOL_OF_FIXTURE.items() if fixture in fixtures]
+    if tools or fixtures & {"stack", "new_stack", "db"}:
+        _install_servers(session.config, *tools)
 
 
-def _install_servers(config: pytest.Config, *, with_proxy: bool) -> None:
+def _install_servers(config: pytest.Config, *tools: Program) -> None:
     # Up front, where the notice is seen and a download does not count against a test's timeout.
-    programs = [NATS, POSTGRES] if config.stash[SERVERS] is local_servers else []
-    if with_proxy:
-        programs.append(HAPROXY)
+    servers = [NATS, POSTGRES] if config.stash[SERVERS] is local_servers else []
     try:
-        ensure_installed(programs, lambda notice: print(notice, flush=True))
+        ensure_installed([*servers, *tools], lambda notice: print(notice, flush=True))
     except StackError as error:
         pytest.exit(str(error), returncode=1)
 

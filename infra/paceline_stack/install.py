@@ -53,7 +53,7 @@ POSTGRES = Program(
     brew_formula="postgresql@17",
     download_page="https://www.postgresql.org/download/",
 )
-# Only the tests run it.
+# Only the tests run these two.
 HAPROXY = Program(
     title="HAProxy",
     executable="haproxy",
@@ -63,6 +63,15 @@ HAPROXY = Program(
     brew_formula="haproxy",
     download_page="https://www.haproxy.org/#down",
     version_flag="-v",
+)
+PROMETHEUS = Program(
+    title="Prometheus",
+    executable="prometheus",
+    oldest=(2, 42),
+    folders=(),
+    apt_package="prometheus",
+    brew_formula="prometheus",
+    download_page="https://prometheus.io/download/",
 )
 
 

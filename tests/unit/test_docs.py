@@ -14,6 +14,7 @@ PAGES = sorted(
     page for pattern in ("*.md", "bench/*.md", "docs/**/*.md") for page in ROOT.glob(pattern)
 )
 CODE_BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+COMMAND = re.compile(r"^[^#\n]*?(?<![\w.-])(?<!--namespace )paceline (.*)", re.MULTILINE)
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
@@ -49,7 +50,7 @@ def commands_of(page):
     """Yields the words after `paceline` in each line of the page's shell examples."""
     for language, code in CODE_BLOCK.findall(page.read_text()):
         if language == "sh":
-            for arguments in re.findall(r"^[^#\n]*?(?<![\w.-])paceline (.*)", code, re.MULTILINE):
+            for arguments in COMMAND.findall(code):
                 yield shlex.split(arguments, comments=True)
 
 

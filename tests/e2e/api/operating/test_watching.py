@@ -105,8 +105,8 @@ async def test_the_manual_lists_every_metric_and_no_label_holds_a_path(rig, runn
 
     pages = (await rig.everything_kept())["metrics"]
 
-    manual = (Path(__file__).parents[4] / "docs/guides/operate.md").read_text()
+    manual = (Path(__file__).parents[4] / "docs/guides/monitor.md").read_text()
     assert set(re.findall(r"# TYPE (paceline_\w+)", pages)) == set(
-        re.findall(r"`(paceline_\w+)", manual)
+        re.findall(r"`(paceline_\w+)", manual.partition("## Metrics")[2])
     )
     assert runner.id not in pages + rig.stack.logs()
