@@ -27,7 +27,8 @@ def assign_days(
     second_long_day: Day | None = None,
 ) -> list[SessionDraft]:
     """Returns a session for each of `week.days`. One that no day can hold becomes an easy run."""
-    unassigned = [_allowed_session(session, week, goal, forbidden) for session in drafted]
+    unsuitable = _unsuitable_kinds(goal)
+    unassigned = [_allowed_session(each, week, goal, forbidden, unsuitable) for each in drafted]
     # A week has each weekday at most once, so the weekday identifies the day.
     days = {day.weekday: day for day in week.days}
     assigned: dict[int, SessionDraft] = {}
@@ -37,8 +38,7 @@ def assign_days(
         if day.role is Role.LONG:
             assigned[weekday] = _pop_long_run(unassigned, week, injured=goal.injured)
             if assigned[weekday].kind is Kind.LONG_FAST:
-                # A fast long run counts as a quality session, and replaces the nearest one before
-                # it.
+                # A fast long run is a quality session, and replaces the nearest one before it.
                 quality_days.remove(min(quality_days, key=lambda q: days_between(q, weekday)))
     long_weekdays = list(assigned)
     second_long_runs = [each for each in unassigned if each.kind in (Kind.LONG, Kind.HIKE)]
@@ -85,7 +85,11 @@ def _missing(kind: Kind) -> SessionDraft:
 
 
 def _allowed_session(
-    session: SessionDraft, week: SkeletonWeek, goal: Goal, forbidden: Set[Kind]
+    session: SessionDraft,
+    week: SkeletonWeek,
+    goal: Goal,
+    forbidden: Set[Kind],
+    unsuitable: Set[Kind],
 ) -> SessionDraft:
     """Returns the session, with another kind if it is forbidden or of no use for this race."""
     if week.run_walk_seconds:
@@ -94,7 +98,7 @@ def _allowed_session(
     plain = Kind.LONG if session.kind in LONG_KINDS else Kind.EASY
     if not forbidden.isdisjoint(kinds):
         return change_kind(session, plain, Repair.RESTRICTED)
-    if _unsuitable_kinds(goal).isdisjoint(kinds):
+    if unsuitable.isdisjoint(kinds):
         return session
     if session.kind in QUALITY_KINDS and not goal.injured:
         # It stays a hard session, which the built-in coach's will replace.

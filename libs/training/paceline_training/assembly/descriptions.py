@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from paceline_training.assembly.advice_figures import mentions_fast_running, mentions_food
 from paceline_training.assembly.fuelling import MIN_SECONDS_WITH_FOOD, fuelling_advice
-from paceline_training.assembly.text_filter import built_in_advice, usable_draft_text
+from paceline_training.assembly.text_filter import built_in_advice
 from paceline_training.assembly.time_limits import FittedSession
 from paceline_training.core.draft import LONG_KINDS, QUALITY_KINDS, REPEATED_KINDS, Kind
 from paceline_training.core.goal import Goal, RaceType, Restriction
@@ -87,7 +87,7 @@ class Describer:
         if self._restrictions:
             return "", ""
         kind = session.draft.kind
-        name, text = usable_draft_text(session, self._goal.units)
+        name, text = session.usable_text
         if name == self._translator.text(f"{kind}.name"):
             name = ""
         if text in self._built_in_advice or _is_run_walk_without_walks(session):

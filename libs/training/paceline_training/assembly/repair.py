@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from paceline_training.assembly.assign_days import assign_days
+from paceline_training.assembly.climbs import with_climb
 from paceline_training.assembly.distances import choose_distances, similar_distances
 from paceline_training.assembly.floor import (
     Sessions,
@@ -15,7 +16,7 @@ from paceline_training.assembly.floor import (
 from paceline_training.assembly.progression_guard import ProgressionGuard
 from paceline_training.assembly.report import DraftReport, report_on
 from paceline_training.assembly.specific_work import SpecificWork
-from paceline_training.assembly.text_filter import without_overused_text
+from paceline_training.assembly.text_filter import usable_draft_text, without_overused_text
 from paceline_training.assembly.time_limits import FittedSession, fit_sessions
 from paceline_training.assembly.workouts import session_type
 from paceline_training.core.draft import SessionDraft, WeekDraft
@@ -40,8 +41,12 @@ def repair_drafts(
     assigned = _assign_weeks(goal, skeleton, drafted, builders)
     if not goal.injured:
         assigned = _raise_to_builtin_coach(goal, skeleton, assigned, builders)
-    weeks = without_overused_text(_fit_weeks(goal, skeleton, assigned, builders), goal.language)
-    return weeks, report_on(drafted, weeks, goal.units)
+    fitted = without_overused_text(_fit_weeks(goal, skeleton, assigned, builders), goal.language)
+    weeks = [
+        _with_climbs_and_texts(goal, *week)
+        for week in zip(skeleton.weeks, fitted, builders, strict=True)
+    ]
+    return weeks, report_on(drafted, weeks)
 
 
 def current_week_sessions(
@@ -54,7 +59,16 @@ def current_week_sessions(
     # The taper's limits apply day by day, so its distances must stay on their days.
     may_move = week.phase is not Phase.TAPER
     sizes = choose_distances(week, sessions, lambda _: may_move, goal.units.step_metres)
-    return fit_sessions(week, sessions, sizes, builder, injured=goal.injured)
+    fitted = fit_sessions(week, sessions, sizes, builder, injured=goal.injured)
+    return _with_climbs_and_texts(goal, week, fitted, builder)
+
+
+def _with_climbs_and_texts(
+    goal: Goal, week: SkeletonWeek, sessions: Sequence[FittedSession], builder: SegmentBuilder
+) -> list[FittedSession]:
+    # A climb can change a run's time, which its text must not contradict.
+    final = (with_climb(goal, week, session, builder.paces) for session in sessions)
+    return [each._replace(usable_text=usable_draft_text(each, goal.units)) for each in final]
 
 
 def _assign_weeks(

@@ -4,11 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from paceline_training.assembly.specific_work import SpecificWork
-from paceline_training.assembly.text_filter import usable_draft_text
+from paceline_training.assembly.specific_work import SpecificWork, work_of
 from paceline_training.assembly.time_limits import FittedSession
 from paceline_training.core.draft import Repair, SessionDraft
-from paceline_training.core.goal import Units
 from paceline_training.core.units import to_metres
 from paceline_training.sessions.segments import total_metres
 
@@ -33,12 +31,10 @@ class DraftReport:
 
 
 def report_on(
-    drafted: Sequence[Sequence[SessionDraft]],
-    weeks: Sequence[Sequence[FittedSession]],
-    units: Units,
+    drafted: Sequence[Sequence[SessionDraft]], weeks: Sequence[Sequence[FittedSession]]
 ) -> DraftReport:
     """Compares each week's drafted sessions with its final ones."""
-    reports = tuple(_week_report(*week, units) for week in zip(drafted, weeks, strict=True))
+    reports = tuple(_week_report(*week) for week in zip(drafted, weeks, strict=True))
     repairs = sum((Counter(each.repairs) for each in reports), Counter[Repair]())
     return DraftReport(
         sessions=sum(each.sessions for each in reports),
@@ -50,23 +46,21 @@ def report_on(
     )
 
 
-def _week_report(
-    drafted: Sequence[SessionDraft], sessions: Sequence[FittedSession], units: Units
-) -> DraftReport:
-    found = [(session, _repair_of(session, units)) for session in sessions]
-    as_written = [session for session, repair in found if repair in (None, Repair.TEXT)]
+def _week_report(drafted: Sequence[SessionDraft], sessions: Sequence[FittedSession]) -> DraftReport:
+    found = [(work_of(each), _repair_of(each)) for each in sessions]
+    as_written = [work for work, repair in found if repair in (None, Repair.TEXT)]
     repairs = Counter(repair for _, repair in found if repair)
     repairs[Repair.SURPLUS] += max(len(drafted) - len(sessions), 0)
     return DraftReport(
         sessions=len(sessions),
         as_written=len(as_written),
         repairs=+repairs,
-        work=SpecificWork.of_week(sessions),
-        work_as_written=SpecificWork.of_week(as_written),
+        work=SpecificWork.total(work for work, _ in found),
+        work_as_written=SpecificWork.total(as_written),
     )
 
 
-def _repair_of(session: FittedSession, units: Units) -> Repair | None:
+def _repair_of(session: FittedSession) -> Repair | None:
     draft, metres = session.draft, total_metres(session.segments)
     if draft.repair:
         return draft.repair
@@ -75,8 +69,5 @@ def _repair_of(session: FittedSession, units: Units) -> Repair | None:
     tolerance = max(_MAX_DISTANCE_CHANGE * metres, _MAX_ROUNDING_METRES)
     if metres and (not draft.km or abs(metres - to_metres(draft.km)) > tolerance):
         return Repair.DISTANCE
-    has_own_text = draft.description and usable_draft_text(session, units) == (
-        draft.name,
-        draft.description,
-    )
+    has_own_text = draft.description and session.usable_text == (draft.name, draft.description)
     return None if has_own_text else Repair.TEXT

@@ -29,7 +29,7 @@ class SpecificWork(NamedTuple):
 
     @classmethod
     def of_week(cls, sessions: Sequence[FittedSession]) -> "SpecificWork":
-        return cls.total(map(_work_of, sessions))
+        return cls.total(map(work_of, sessions))
 
     @classmethod
     def total(cls, parts: Iterable["SpecificWork"]) -> "SpecificWork":
@@ -40,7 +40,7 @@ class SpecificWork(NamedTuple):
         )
 
 
-def _work_of(session: FittedSession) -> SpecificWork:
+def work_of(session: FittedSession) -> SpecificWork:
     hard, kind = session.hard_segments, session.draft.kind
     beside_long_run = session.day.role is not Role.LONG and kind not in REPEATED_KINDS
     km = total_metres(session.segments) / 1000 if beside_long_run else 0

@@ -28,6 +28,8 @@ class FittedSession(NamedTuple):
     draft: SessionDraft
     segments: list[Segment]
     climb_metres: float = 0
+    usable_text: tuple[str, str] = ("", "")
+    """The draft's name and description, once they are checked. Each is "" if it could be wrong."""
 
     @property
     def hard_segments(self) -> list[Segment]:

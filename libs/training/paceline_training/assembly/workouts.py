@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from paceline_training.assembly.climbs import with_climb
 from paceline_training.assembly.descriptions import Describer
 from paceline_training.assembly.time_limits import FittedSession
 from paceline_training.core.draft import QUALITY_KINDS, Kind
@@ -52,7 +51,7 @@ class WorkoutWriter:
     """Writes the workouts of one plan."""
 
     def __init__(self, goal: Goal, translator: Translator) -> None:
-        self._goal, self._catalog = goal, translator
+        self._translator = translator
         self._describer = Describer(goal, translator)
         # Steps are cached, because the same warm-ups, recoveries and easy runs come every week.
         self._steps: dict[tuple[Segment, str | None], Step] = {}
@@ -60,7 +59,6 @@ class WorkoutWriter:
     def write_week(
         self, week: SkeletonWeek, sessions: Sequence[FittedSession], paces: Paces
     ) -> list[Workout]:
-        sessions = [with_climb(self._goal, week, session, paces) for session in sessions]
         texts = self._describer.describe_week(week, sessions)
         return [
             self._write(session, paces, name, description)
@@ -97,7 +95,7 @@ class WorkoutWriter:
             else None
         )
         if (segment, pace) not in self._steps:
-            self._steps[segment, pace] = _write_step(segment, pace, self._catalog)
+            self._steps[segment, pace] = _write_step(segment, pace, self._translator)
         return self._steps[segment, pace]
 
 

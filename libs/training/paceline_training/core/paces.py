@@ -89,14 +89,17 @@ class Paces:
 
     def ranges(self) -> dict[Zone, PaceRange]:
         """Returns the range of paces of each zone."""
-        bounds = {Zone.EASY: [pace_at(self.vdot, share) for share in _EASY_VDOT_SHARES]}
-        for effort, zone in _HARD_ZONES.items():
-            pace = self.seconds_per_km[effort]
-            bounds[zone] = [pace * (1 - _HARD_ZONE_WIDTH), pace * (1 + _HARD_ZONE_WIDTH)]
-        return {
-            zone: PaceRange(min_seconds_per_km=round(fast), max_seconds_per_km=round(slow))
-            for zone, (fast, slow) in bounds.items()
-        }
+        easy = _range(*(pace_at(self.vdot, share) for share in _EASY_VDOT_SHARES))
+        hard = {zone: self.hard_range(effort) for effort, zone in _HARD_ZONES.items()}
+        return {Zone.EASY: easy} | hard
+
+    def hard_range(self, effort: Effort) -> PaceRange:
+        pace = self.seconds_per_km[effort]
+        return _range(pace * (1 - _HARD_ZONE_WIDTH), pace * (1 + _HARD_ZONE_WIDTH))
+
+
+def _range(fast: float, slow: float) -> PaceRange:
+    return PaceRange(min_seconds_per_km=round(fast), max_seconds_per_km=round(slow))
 
 
 def paces_of(goal: Goal) -> Paces:

@@ -1,7 +1,8 @@
 """Sizes the built-in coach's quality sessions, so that each builds on the last of its kind."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from paceline_training.core.draft import Amount, Kind, Pace, Part, SessionDraft
@@ -93,6 +94,17 @@ class _Form(NamedTuple):
         return SessionDraft(kind=kind, parts=tuple(parts))
 
 
+class _Sizes(NamedTuple):
+    """The metres of hard running that suit one session."""
+
+    least: float
+    usual: float
+    most: float
+
+    def within(self, metres: float) -> "_Sizes":
+        return _Sizes(*(min(size, metres) for size in self))
+
+
 @dataclass(frozen=True)
 class QualityPlanner:
     """Drafts quality sessions from a plan's outline, so any block gets the same ones."""
@@ -101,7 +113,7 @@ class QualityPlanner:
     builder: SegmentBuilder
 
     def plan(self) -> dict[int, list[SessionDraft]]:
-        """Returns the quality sessions of each week up to the brief's last, by its number."""
+        """Returns the quality sessions of each of the brief's weeks, by its number."""
         weeks = {week.number: week for week in self.brief.outline}
         weeks |= {week.number: OutlineWeek.of(week) for week in self.brief.weeks}
         outline = [weeks[number] for number in sorted(weeks)]
@@ -109,41 +121,60 @@ class QualityPlanner:
         if outline[0].phase in (Phase.BUILD, Phase.PEAK) and outline[0].number not in specific:
             specific.append(outline[0].number)  # The current week of an adaptation.
         forbidden = forbidden_kinds(self.brief.restrictions, self.builder)
+        wanted = self.brief.week_numbers
         last_of_kind: dict[Kind, _Form] = {}
         planned: dict[int, list[SessionDraft]] = {}
         for week in outline:
-            if week.number > max(self.brief.week_numbers):
-                break
-            room = _PACE_MARGIN * max_hard_metres_of_week(to_metres(week.km), self.builder.paces)
-            planned[week.number] = []
-            for kind in quality_kinds(self.brief, week, specific, forbidden):
-                wanted = self.usual_metres(kind, week)
-                if planned[week.number] and room < _MIN_SECOND_SESSION_SHARE * wanted:
-                    continue
-                is_full = week.phase not in (Phase.RECOVERY, Phase.TAPER)
-                form = self._choose(kind, week, last_of_kind.get(kind) if is_full else None, room)
-                planned[week.number].append(form.draft(kind))
-                room -= form.metres
-                if is_full:
-                    last_of_kind[kind] = form
+            is_full = week.phase not in (Phase.RECOVERY, Phase.TAPER)
+            # Another week matters only if a session of the brief's weeks can build on it.
+            if week.number not in wanted and not (is_full and week.number < max(wanted)):
+                continue
+            kinds = quality_kinds(self.brief, week, specific, forbidden)
+            forms = self._choose_for_week(kinds, week, last_of_kind if is_full else {})
+            if is_full:
+                last_of_kind |= forms
+            if week.number in wanted:
+                planned[week.number] = [form.draft(kind) for kind, form in forms.items()]
         return planned
 
     def session(self, kind: Kind, week: OutlineWeek) -> SessionDraft:
         """Drafts one session of any kind that suits this point of the plan."""
-        return self._choose(kind, week, None, to_metres(week.km)).draft(kind)
+        sizes = self._sizes(kind, week).within(to_metres(week.km))
+        return self._choose(kind, week, None, sizes).draft(kind)
 
     def usual_metres(self, kind: Kind, week: OutlineWeek) -> float:
         """Returns how much hard running such a session should have at this point of the plan."""
+        return self._sizes(kind, week).usual
+
+    def _choose_for_week(
+        self, kinds: Sequence[Kind], week: OutlineWeek, last_of_kind: Mapping[Kind, _Form]
+    ) -> dict[Kind, _Form]:
+        """Returns a form for the first kind, and for each other one that the week has room for."""
+        room = _PACE_MARGIN * max_hard_metres_of_week(to_metres(week.km), self.builder.paces)
+        forms: dict[Kind, _Form] = {}
+        for kind in kinds:
+            sizes = self._sizes(kind, week)
+            if not forms or room >= _MIN_SECOND_SESSION_SHARE * sizes.usual:
+                forms[kind] = self._choose(kind, week, last_of_kind.get(kind), sizes.within(room))
+                room -= forms[kind].metres
+        return forms
+
+    def _sizes(self, kind: Kind, week: OutlineWeek) -> _Sizes:
         most = self._most_metres(kind, week)
+        least = min(most, self._least_metres(kind, week))
         usual = most * (_FIRST_SHARE + (1 - _FIRST_SHARE) * self._progress(week))
-        return max(usual, min(most, self._least_metres(kind, week)))
+        return _Sizes(least, max(usual, least), most)
 
     def _progress(self, week: OutlineWeek) -> float:
         """Returns 0 in week 1 and in an easier week, and 1 in the last three full weeks."""
         if week.phase in (Phase.RECOVERY, Phase.TAPER):
             return 0
+        return min((week.number - 1) / self._weeks_of_growth, 1)
+
+    @cached_property
+    def _weeks_of_growth(self) -> int:
         taper = sum(each.phase is Phase.TAPER for each in self.brief.outline)
-        return min((week.number - 1) / max(self.brief.plan_weeks - taper - 3, 1), 1)
+        return max(self.brief.plan_weeks - taper - 3, 1)
 
     def _least_metres(self, kind: Kind, week: OutlineWeek) -> int:
         """Published plans for a trained 5K runner have no smaller interval sessions than this."""
@@ -188,15 +219,13 @@ class QualityPlanner:
         # A recovery is jogged, so it covers less distance than its time suggests.
         return min(most, (day - _WARM_UP_AND_COOL_DOWN_METRES) / (1 + 0.75 * spec.recovery_share))
 
-    def _choose(self, kind: Kind, week: OutlineWeek, last: _Form | None, room: float) -> _Form:
+    def _choose(self, kind: Kind, week: OutlineWeek, last: _Form | None, sizes: _Sizes) -> _Form:
         """Returns the form nearest to the usual size, among those that go beyond the last one."""
-        most = min(self._most_metres(kind, week), room)
-        usual, progress = min(self.usual_metres(kind, week), most), self._progress(week)
-        least = min(most, self._least_metres(kind, week))
+        least, usual, most = sizes
         forms = list(self._forms(kind, week, most))
 
         # Very short repeats suit only the start of a plan.
-        length = progress if week.phase is not Phase.TAPER else 0.5
+        length = self._progress(week) if week.phase is not Phase.TAPER else 0.5
 
         def rank(form: _Form) -> tuple[bool, bool, bool, float]:
             off = abs(form.metres - usual) / max(usual, 1) + 0.2 * abs(form.length - length)

@@ -72,7 +72,7 @@ class SegmentBuilder:
     def zone_of(self, spec: IntervalSpec) -> Zone:
         # A marathon target can lie nearer to today's threshold pace than to today's marathon pace.
         if spec.effort is Effort.GOAL and self.race_type is RaceType.MARATHON:
-            threshold = self.paces.ranges()[Zone.THRESHOLD].max_seconds_per_km
+            threshold = self.paces.hard_range(Effort.THRESHOLD).max_seconds_per_km
             if self.paces.seconds_per_km[Effort.GOAL] > threshold:
                 return Zone.MARATHON
         return spec.zone or self.paces.zone(spec.effort)

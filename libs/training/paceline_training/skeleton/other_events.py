@@ -80,8 +80,7 @@ def tune_ups_of(goal: Goal) -> list[TuneUpRace]:
 
 
 def tune_ups_in_week(goal: Goal, number: int) -> tuple[TuneUpRace, ...]:
-    dates = dates_of_week(goal, number)
-    return tuple(race for race in tune_ups_of(goal) if race.day in dates)
+    return tuple(race for race in tune_ups_of(goal) if race.day in dates_of_week(goal, number))
 
 
 def tune_up_metres(goal: Goal, race: TuneUpRace) -> int:
