@@ -25,6 +25,7 @@ from tests.unit.training.adapting import METADATA, first_result, server_answer
 
 TROUBLES = ("break", "break", "late_sync", "pain", "too_hard", "race")
 _DAY = timedelta(days=1)
+_DAYS_LEFT_OUT = (1, 3, 5)
 
 
 class Season:
@@ -90,7 +91,7 @@ class Season:
     def _is_due(self, workout):
         if abs(workout.date - self.today) > _DAY:
             return False
-        if self.leaves_out_days and workout.date.weekday() in (1, 3, 5):
+        if self.leaves_out_days and workout.date.weekday() in _DAYS_LEFT_OUT:
             return False
         shifts = [-1, 0, 0, 0, 1] if self.shifts_runs and not workout.is_any_race else [0]
         shift = self._shifts.setdefault(workout.id, self.random.choice(shifts))
@@ -140,7 +141,7 @@ class Season:
             request = plan_changes.adaptation_request(old, causes, {})
             outcome = AdaptResult(plan=server_answer(request), metadata=METADATA)
             self.earlier = old.state
-            self.state = plan_changes.adapted_state(old.state, request, outcome)
+            self.state = plan_changes.adapted_state(old, request, outcome)
             new = replace(old, state=self.state)
             summary = views.describe_adaptation(causes, old, new, translator_for("en", "km"))
             self.check_adaptation(reasons, old, new)
@@ -172,7 +173,7 @@ class Season:
         """Each trouble gets only the adaptations that it is due, and no other runner gets any."""
         kinds = [kind for kind, _ in self.troubles]
         breaks = kinds.count("break") + kinds.count("late_sync")
-        breaks += self.syncs_weekly + self.leaves_out_days
+        breaks += self.syncs_weekly + self.leaves_out_days * (1 + self._weeks_left_out())
         most = {
             Reason.MISSED_TRAINING: breaks,
             # The days that are left out can be all those of the plan.
@@ -184,6 +185,13 @@ class Season:
         }
         for reason, count in most.items():
             assert sum(each.was_for(reason) for each in self.history) <= count, reason
+
+    def _weeks_left_out(self):
+        """Counts the weeks whose runs are all on days that are left out. Each is a break."""
+        runs = [each for each in self.state.workouts if each.metres and each.date < self.today]
+        kept = [each for each in runs if each.date.weekday() not in _DAYS_LEFT_OUT]
+        planned, run = ({self.state.week_of(each.date) for each in some} for some in (runs, kept))
+        return len(planned - run)
 
     def check_nothing_was_overlooked(self):
         """Pain, and a whole week with no running, are acted on while there is time."""

@@ -13,6 +13,8 @@ def check_hard_rules(state):
     goal = state.request
     violations = violations_of(
         state.result,
+        weekly_km=goal.current_weekly_volume_km,
+        longest_run_km=goal.longest_recent_run_km,
         race_date=state.end_date,
         max_minutes=goal.max_minutes_by_day,
         tune_ups={race.date: race.distance_km for race in goal.other_races or ()},

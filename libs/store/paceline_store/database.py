@@ -32,7 +32,7 @@ from paceline_store.tables.outbox import outbox
 from paceline_store.tracing import find_traceparents
 
 # Migrations only add, so a service runs on this version of the schema or any later one.
-SCHEMA_VERSION = "0015"
+SCHEMA_VERSION = "0016"
 APPLICATION_NAME = "paceline"
 
 Result = TypeVar("Result")

@@ -95,6 +95,8 @@ revisions = Table(
     Column("request", JSON, nullable=False),
     # The first date of each workout that the runner has moved, by its id.
     Column("moved_from", JSON, nullable=False),
+    # The id of the run that a workout had when the plan was adapted, by the workout's id.
+    Column("kept_matches", JSON, nullable=False, server_default="{}"),
     time_column("created_at", nullable=False),
 )
 

@@ -3,6 +3,7 @@
 The names and docstrings of these classes are published in the OpenAPI document.
 """
 
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import Annotated, Self
 
@@ -117,6 +118,11 @@ class Workout(_CamelModel):
     id: Annotated[str | None, _NONE_UNLESS_TEXT] = Field(
         default=None, description="Unique in its plan, and the same in the plan's revisions."
     )
+
+
+def total_km(workouts: Iterable[Workout]) -> float:
+    """Returns the distance of the workouts, as a week's `weekly_volume` states it."""
+    return round(sum(each.target_distance or 0 for each in workouts) / 1000, 1)
 
 
 class Week(_CamelModel):

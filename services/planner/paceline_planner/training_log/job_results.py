@@ -100,10 +100,8 @@ async def _save_adaptation(
     if not loaded or (adaptation := loaded.history[-1]).job_id != job["id"]:
         return
     try:
-        state = plan_changes.adapted_state(
-            loaded.state, request, AdaptResult.model_validate(result)
-        )
         old = replace(loaded.training, today=adaptation.day)
+        state = plan_changes.adapted_state(old, request, AdaptResult.model_validate(result))
         translator = views.translator_of(loaded.profile, state)
         summary = views.describe_adaptation(
             adaptation.causes, old, replace(old, state=state), translator

@@ -40,17 +40,18 @@ NO_MARK = StoredMark()
 
 
 def match_runs(
-    workouts: Sequence[OutlineWorkout],
-    runs: Sequence[RecordedActivity],
-    marks: Mapping[str, StoredMark],
+    state: PlanState, runs: Sequence[RecordedActivity], marks: Mapping[str, StoredMark]
 ) -> dict[str, RecordedActivity]:
-    """Returns the run of each workout that has one, by workout id. The best pairs come first."""
+    """Returns the run of each workout that has one, by workout id.
+
+    The pairs that an adaptation has kept are matched first, and then the closest ones.
+    """
     runs_by_day = defaultdict(list)
     for run in runs:
         runs_by_day[run.day.toordinal()].append(run)
     pairs = [
-        (mismatch, workout.id, run)
-        for workout in workouts
+        (-1 if _is_kept(state, workout, run) else mismatch, workout.id, run)
+        for workout in state.workouts
         for mismatch, run in _candidates(workout, marks.get(workout.id, NO_MARK), runs_by_day)
     ]
     matches: dict[str, RecordedActivity] = {}
@@ -60,6 +61,10 @@ def match_runs(
             matches[workout_id] = run
             taken.add(run.id)
     return matches
+
+
+def _is_kept(state: PlanState, workout: OutlineWorkout, run: RecordedActivity) -> bool:
+    return workout.id in state.kept_matches and state.kept_matches[workout.id] == str(run.id)
 
 
 def _candidates(
@@ -94,7 +99,7 @@ class Training:
 
     @cached_property
     def matches(self) -> dict[str, RecordedActivity]:
-        return match_runs(self.state.workouts, self.runs, self.marks)
+        return match_runs(self.state, self.runs, self.marks)
 
     @cached_property
     def recording_since(self) -> date:

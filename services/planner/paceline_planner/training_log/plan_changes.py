@@ -25,7 +25,7 @@ from paceline_contracts.plans import (
 )
 from paceline_contracts.saved_plans import PlanImport, Reason
 from paceline_planner.training_log.goal_changes import new_goal
-from paceline_planner.training_log.matching import Training
+from paceline_planner.training_log.matching import MAX_DAYS_APART, Training
 from paceline_planner.training_log.plan_state import PlanState
 from paceline_planner.training_log.review_rules import Cause
 from paceline_training.assembly.race_day import placeholder
@@ -103,9 +103,8 @@ def move_workout(state: PlanState, workout_id: str, day: date) -> PlanState:
         others = [each for each in weeks[new_week - 1].workouts if not each.is_placeholder]
         weeks[new_week - 1] = _with_workouts(weeks[new_week - 1], [*others, moved])
     changed = plan.model_copy(update={"weeks": tuple(weeks)})
-    return PlanState.of(
-        state.result.model_copy(update={"plan": changed}), state.request, moved_from
-    )
+    result = state.result.model_copy(update={"plan": changed})
+    return replace(state, result_json=result.to_wire(), moved_from=moved_from)
 
 
 def find_workout(state: PlanState, workout_id: str) -> Workout:
@@ -179,14 +178,26 @@ def prepared(state: PlanState, request: AdaptRequest) -> AdaptRequest:
     return prepare_adaptation(state.result, request, old_goal=state.request).request
 
 
-def adapted_state(state: PlanState, request: AdaptRequest, outcome: AdaptResult) -> PlanState:
+def adapted_state(training: Training, request: AdaptRequest, outcome: AdaptResult) -> PlanState:
     """Merges an adaptation. The runner's moves of coming workouts stay, where they are safe."""
     today = as_date(request.today) if request.today else date.min
-    state, moves = _without_moves(state, today, days_run(request))
+    state, moves = _without_moves(training.state, today, days_run(request))
     capacity = first_written_for(state.result, state.request)
     adapting = SavedAdaptation(original=state.result, request=request, first_written_for=capacity)
     merged = PlanState.of(merge_plan(outcome, adapting), adapting.goal)
-    return _with_safe_moves(merged, moves)
+    merged = _with_safe_moves(merged, moves)
+    return replace(merged, kept_matches=_matches_to_keep(training, merged))
+
+
+def _matches_to_keep(old: Training, new: PlanState) -> dict[str, str]:
+    """Returns the matches of unchanged workouts whose run a new workout could fit better."""
+    since = old.today - timedelta(days=MAX_DAYS_APART)
+    return {
+        each.id: str(run.id)
+        for each in old.state.workouts
+        if (run := old.matches.get(each.id)) and each in new.workouts
+        if run.day >= since or each.id in old.state.kept_matches
+    }
 
 
 def _without_moves(

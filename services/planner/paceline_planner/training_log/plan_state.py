@@ -59,14 +59,14 @@ class PlanState:
     request_json: dict[str, Any]
     # The first date of each workout that the runner has moved, by its id.
     moved_from: dict[str, str]
+    # The id of the run that a workout had when the plan was adapted, by the workout's id.
+    kept_matches: dict[str, str]
 
     @classmethod
-    def of(
-        cls, result: PlanResult, request: PlanRequest, moved_from: dict[str, str] | None = None
-    ) -> Self:
+    def of(cls, result: PlanResult, request: PlanRequest) -> Self:
         """`request` must have the plan's exact first and last day as its dates."""
         goal = request.model_copy(update={"save": None, "client_reference": None})
-        return cls(result.to_wire(), goal.to_wire(), moved_from or {})
+        return cls(result.to_wire(), goal.to_wire(), moved_from={}, kept_matches={})
 
     @cached_property
     def result(self) -> PlanResult:

@@ -227,6 +227,7 @@ async def add_revision(
             result=state.result_json,
             request=state.request_json,
             moved_from=state.moved_from,
+            kept_matches=state.kept_matches,
             created_at=now,
         )
     )
@@ -388,7 +389,7 @@ async def _with_records(
         )
 
     profiles = list(map(_profile_of, rows))
-    states = [PlanState(row.result, row.request, row.moved_from) for row in rows]
+    states = [PlanState(row.result, row.request, row.moved_from, row.kept_matches) for row in rows]
     periods = [
         _period_of_runs(row.user_hash, ZoneInfo(profile.time_zone), state, now, days_of_runs)
         for row, profile, state in zip(rows, profiles, states, strict=True)

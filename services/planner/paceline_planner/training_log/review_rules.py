@@ -33,7 +33,7 @@ _RECENT = timedelta(days=14)
 # Pain within this time of an adaptation for pain is the same pain.
 _SAME_PAIN = timedelta(days=7)
 _TOO_HARD_RUNS = 3
-# With no such run for longer than this, the plan no longer is too hard.
+# With no such run for this long, the plan no longer is too hard.
 _STILL_TOO_HARD = timedelta(days=7)
 _RACE_METRES = (3000, 50_000)
 # A smaller gain hardly changes a pace. A larger one is more likely a wrong distance or a bicycle.
@@ -245,8 +245,10 @@ def _missed_training(training: Training, past: Sequence[PastAdaptation]) -> Iter
         latest = max(days, default=state.start_date)
         open_from = max(state.week_of(latest), training.current_week - 1)
         shares = {week: share for week, share in shares.items() if week < open_from}
-    is_new = 0 in shares.values() or _has_kept_up_since_break(training, past)
-    if is_new and _fell_short(training, shares):
+    if 0 not in shares.values():
+        first_week = _first_week_of_a_new_cause(training, past)
+        shares = {week: share for week, share in shares.items() if week >= first_week}
+    if _fell_short(training, shares):
         yield Cause(reason=Reason.MISSED_TRAINING)
 
 
@@ -257,15 +259,19 @@ def _has_synced_late(training: Training, past: Sequence[PastAdaptation]) -> bool
     return any(shares.get(training.state.week_of(day) - 1, 0) >= _SHORT_SHARE for day in breaks)
 
 
-def _has_kept_up_since_break(training: Training, past: Sequence[PastAdaptation]) -> bool:
-    """Until then, short weeks are the same cause, and each adaptation would shrink the plan."""
+def _first_week_of_a_new_cause(training: Training, past: Sequence[PastAdaptation]) -> int:
+    """Returns the first week since the last break in which the runner kept up, or else this one.
+
+    Short weeks before it are the same cause, and each adaptation for them would shrink the plan.
+    """
     last = _last(past, Reason.MISSED_TRAINING, Reason.RETURNED, Reason.LATE_RUNS)
     if last is None or last.was_for(Reason.LATE_RUNS):
-        return True
+        return 0
     first_week, shares = training.state.week_of(last.day), training.shares_run()
     # A workout that was missed yesterday still counts as run, so its week proves nothing yet.
     weeks = range(first_week, training.state.week_of(training.today - timedelta(days=1)))
-    return any(share >= ON_TRACK_SHARE for week, share in shares.items() if week in weeks)
+    kept_up = (week for week in weeks if shares.get(week, 0) >= ON_TRACK_SHARE)
+    return next(kept_up, training.current_week)
 
 
 def _fell_short(training: Training, shares: Mapping[int, float]) -> bool:
@@ -305,7 +311,7 @@ def _too_hard(training: Training, past: Sequence[PastAdaptation]) -> Iterator[Ca
     ]
     days = [day for day, was_too_hard in ratings if was_too_hard]
     is_steady = len(days) >= _TOO_HARD_RUNS and 2 * len(days) > len(ratings)
-    if is_steady and training.today - days[-1] <= _STILL_TOO_HARD:
+    if is_steady and training.today - days[-1] < _STILL_TOO_HARD:
         yield Cause(reason=Reason.TOO_HARD)
 
 

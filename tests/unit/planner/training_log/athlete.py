@@ -100,7 +100,7 @@ class Athlete:
         self.history.append(PastAdaptation(number, causes, today, now, uuid4(), revision, False))
         if not fails:
             outcome = AdaptResult(plan=server_answer(request), metadata=METADATA)
-            self.state = plan_changes.adapted_state(self.state, request, outcome)
+            self.state = plan_changes.adapted_state(self.training(today), request, outcome)
 
     def km(self, week, state=None):
         return (state or self.state).result.plan.weeks[week - 1].weekly_volume

@@ -2,6 +2,9 @@
 
 import pytest
 
+from paceline_adapting.relief import with_relief
+from paceline_contracts.adaptation import AdaptResult
+from paceline_planner.training_log import plan_changes
 from paceline_planner.training_log.matching import StoredMark
 from paceline_planner.training_log.plan_changes import move_workout
 from paceline_planner.training_log.views import describe_adaptation
@@ -19,6 +22,7 @@ from tests.unit.planner.training_log.athlete import (
     day,
     morning,
 )
+from tests.unit.training.adapting import METADATA, server_answer
 
 BY_PACE = {"recentRace": None, "avgPace": 6.5}
 
@@ -112,7 +116,7 @@ def test_runs_that_were_too_hard_do_not_raise_the_runners_own_ceiling():
     for workout in athlete.week(7)[-3:] + athlete.week(8)[:-1]:
         athlete.mark(athlete.state.week_of(workout.date), workout.date.weekday(), felt="too_hard")
 
-    athlete.adapt(8, SUN)
+    athlete.adapt(8, SAT)
 
     assert athlete.history[0].was_for("too_hard")
     assert athlete.state.request.peak_weekly_volume_km <= 20
@@ -182,3 +186,41 @@ def test_a_summary_gives_a_week_away_in_km():
     summary = describe_adaptation(causes, old, new, translator_for("en", "km"))
 
     assert "Week 5 has 0 km instead of" in summary
+
+
+def test_a_run_that_was_done_a_day_early_stays_with_its_workout():
+    athlete = Athlete(preferredDays=[3, 4, 5, 7, 1])
+    athlete.run_weeks(1, 2, 3, 4)
+    early = athlete.workout(5, SUN)
+    athlete.run(5, SAT, early.metres / 1000)
+    old = athlete.training(day(5, SAT))
+    request = plan_changes.adaptation_request(old, [], {})
+    answer = server_answer(request)
+    # Saturday's new workout is as long as the run that was made for Sunday's.
+    saturday = answer.current_week.workouts[0].model_copy(
+        update={"date": day(5, SAT), "target_distance": early.metres}
+    )
+    week = answer.current_week.model_copy(update={"workouts": (saturday,)})
+    outcome = AdaptResult(plan=answer.model_copy(update={"current_week": week}), metadata=METADATA)
+
+    athlete.state = plan_changes.adapted_state(old, request, outcome)
+
+    assert athlete.workout(5, SAT).metres == early.metres
+    assert athlete.training(old.today).matches == old.matches
+
+    athlete.state = plan_changes.move_workout(athlete.state, athlete.workout(7, TUE).id, day(7))
+    assert athlete.training(old.today).matches == old.matches
+
+
+def test_a_lighter_week_stays_one_when_a_level_plan_is_made_easier():
+    athlete = Athlete(preferredDays=[2, 3, 4, 5, 7], longRunDay=7, peakWeeklyVolumeKm=38)
+    athlete.run_weeks(*range(1, 7))
+    plan = athlete.state.result.plan
+    level = plan.weeks[8].model_copy(update={"week_number": 8, "lighter": True})
+    plan = plan.model_copy(update={"weeks": (*plan.weeks[:7], level, *plan.weeks[8:])})
+    request = plan_changes.adaptation_request(athlete.training(day(7)), [], {})
+
+    week_8 = server_answer(with_relief(request, plan, 0.9)).weeks[0]
+
+    assert week_8.lighter
+    assert sum(each.intensity != "easy" for each in week_8.workouts) == 1

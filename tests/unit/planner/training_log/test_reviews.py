@@ -331,14 +331,14 @@ def test_marks_on_a_reduced_plan_do_not_show_that_the_earlier_one_was_kept_up():
     assert not is_on_track_with(athlete.training(day(7)), athlete.first, day(5))
 
 
-def test_runs_that_were_too_hard_over_a_week_ago_are_no_cause():
+def test_runs_that_were_too_hard_a_week_ago_are_no_cause():
     athlete = Athlete()
     athlete.run_weeks(1, 2, 3, 4)
     for weekday in (THU, SAT, SUN):
         athlete.mark(3, weekday, felt="too_hard")
 
-    assert athlete.reasons(4, SUN) == ["too_hard"]
-    assert athlete.reasons(5) == "on_track"
+    assert athlete.reasons(4, SAT) == ["too_hard"]
+    assert athlete.reasons(4, SUN) == "on_track"
 
 
 def test_pain_is_acted_on_once_even_with_every_restriction_and_then_the_review_advises_rest():
@@ -353,3 +353,15 @@ def test_pain_is_acted_on_once_even_with_every_restriction_and_then_the_review_a
     finding = athlete.review(4, TUE)
     assert athlete.km(3) < athlete.km(3, athlete.first)
     assert (finding.outcome, finding.message) == ("on_track", "pain_is_known")
+
+
+def test_a_full_week_does_not_make_the_short_weeks_before_it_a_new_cause():
+    athlete = Athlete()
+    athlete.run_weeks(1, 2, share=0.6)
+    athlete.adapt(3, TUE)
+    athlete.run_weeks(3, 4, 5, share=0.6)
+    athlete.run_weeks(6)
+    assert athlete.reasons(7, TUE) == "on_track"
+
+    athlete.run_weeks(7, 8, share=0.6)
+    assert athlete.reasons(9, TUE) == ["missed_training"]
