@@ -25,7 +25,7 @@ from paceline_activities.runs import (
     UnknownDateOrder,
     UnknownUnit,
 )
-from paceline_activities.tables import Row, Table, read_table
+from paceline_activities.tables import Row, Table
 
 # Older runs say less about the runner's pace today.
 _RECENT_RUNS = 30
@@ -63,13 +63,8 @@ class _DatedRow(NamedTuple):
     outside: bool
 
 
-def read_log(content: bytes, options: LogOptions) -> Log:
-    """Reads a log. Raises `LogError` if it is unreadable or only the runner knows its meaning."""
-    return read_rows(read_table(content), options)
-
-
 def read_rows(table: Table, options: LogOptions) -> Log:
-    """Works like `read_log`, on a table that is parsed already."""
+    """Reads a log. Raises `LogError` if it is unreadable or only the runner knows its meaning."""
     layout = table.layout
     dated = _with_dates(table, options)
     entries, others = _runs_and_other_sports(dated, layout, options)

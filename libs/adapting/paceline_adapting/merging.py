@@ -19,14 +19,10 @@ from paceline_contracts.plans import PlanRequest, PlanResult
 from paceline_training.assembly.race_day import placeholder
 from paceline_training.assembly.titles import plan_goal, plan_name, race_name
 from paceline_training.core.dates import CalendarDay, as_date
+from paceline_training.core.plan import total_km
 from paceline_training.i18n.translator import translator_for
 from paceline_training.paces import believable_target
-from paceline_training.plan import (
-    Adaptation,
-    AdaptedPlan,
-    Plan,
-    Week,
-)
+from paceline_training.plan import Adaptation, AdaptedPlan, Plan, Week
 from paceline_training.races import race_for
 
 # These fields describe the coming weeks. The others, such as the id, stay as in the old plan.
@@ -161,19 +157,18 @@ def _merge_current_week(old: Week, new: AdaptedPlan, today: date, request: Adapt
         ]
     places = {each.date: place for place, each in enumerate(old.workouts)}
     workouts.sort(key=lambda each: places.get(each.date, len(places)))
-    km = round(sum(each.target_distance or 0 for each in workouts) / 1000, 1)
-    return Week(**dict(rest) | {"workouts": tuple(workouts), "weekly_volume": km})
+    return Week(**dict(rest) | {"workouts": tuple(workouts), "weekly_volume": total_km(workouts)})
 
 
 def _new_name_and_goal(old: Plan, outcome: AdaptResult, request: AdaptRequest) -> dict[str, str]:
     """Return a new name and goal text, where a new race or target makes the old ones wrong."""
-    catalog = translator_for(request.language, outcome.plan.units)
+    translator = translator_for(request.language, outcome.plan.units)
     race = race_for(request.race_type, request.stated_race_km)
-    name = race_name(request.race_type, request.stated_race_km, catalog)
+    name = race_name(request.race_type, request.stated_race_km, translator)
     target = None if outcome.plan.end_date else believable_target(race, request.target_time_seconds)
     texts = {}
     if is_another_race(old, request):
-        texts["name"] = plan_name(name, len(old.weeks), catalog)
+        texts["name"] = plan_name(name, len(old.weeks), translator)
     if texts or target != target_seconds(old):
-        texts["goal"] = plan_goal(name, target, catalog)
+        texts["goal"] = plan_goal(name, target, translator)
     return texts

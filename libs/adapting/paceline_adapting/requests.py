@@ -15,18 +15,13 @@ from paceline_adapting.completed_weeks import (
 from paceline_adapting.derived_goal import is_another_race, tune_ups_of
 from paceline_adapting.merging import AdaptedResult, SavedAdaptation
 from paceline_adapting.plan_dates import first_day, last_day, week_number
-from paceline_contracts.adaptation import (
-    AdaptRequest,
-    CompletedWeek,
-)
+from paceline_contracts.adaptation import AdaptRequest, CompletedWeek
 from paceline_contracts.client_errors import UnfitPlan
 from paceline_contracts.goals import Capacity
 from paceline_contracts.plans import GoalRequest, PlanRequest, PlanResult
 from paceline_training.core.dates import as_date
 from paceline_training.goal import ASSUMED_RESTRICTIONS, Restriction
-from paceline_training.plan import (
-    Plan,
-)
+from paceline_training.plan import Plan
 
 _CARRIED_FIELDS = ("age", "other_races", "unavailable", "elevation_gain_m", "peak_weekly_volume_km")
 

@@ -3,7 +3,8 @@
 from datetime import date
 from pathlib import Path
 
-from paceline_activities.run_log import LogOptions, read_log
+from paceline_activities.run_log import LogOptions, read_rows
+from paceline_activities.tables import read_table
 
 LOGS = Path(__file__).with_name("logs")
 RUNNER = {
@@ -16,7 +17,7 @@ RUNNER = {
 
 def read(content, **options):
     content = content.encode() if isinstance(content, str) else content
-    return read_log(content, LogOptions(**RUNNER | options))
+    return read_rows(read_table(content), LogOptions(**RUNNER | options))
 
 
 def runs_of(log):

@@ -5,8 +5,9 @@ from datetime import date
 import pytest
 
 from paceline import AdaptRequest
-from paceline_activities.run_log import LogOptions, read_log
+from paceline_activities.run_log import LogOptions, read_rows
 from paceline_activities.runs import LoggedRun
+from paceline_activities.tables import read_table
 from paceline_adapting.derived_goal import derived_goal
 from paceline_cli.parsing.adaptation import adapt_request
 from tests.unit.training.adapting import (
@@ -168,7 +169,7 @@ def test_the_taper_neither_starts_later_nor_grows(change):
 
 def test_weeks_in_which_a_log_has_only_other_sports_were_missed():
     export = b"date,type,distance\n2027-01-05,bike,40\n2027-01-12,run,8\n"
-    log = read_log(export, LogOptions(today=date(2027, 1, 18)))
+    log = read_rows(read_table(export), LogOptions(today=date(2027, 1, 18)))
 
     request = adapt_request(
         HALF_PLAN,

@@ -1,7 +1,7 @@
 """Adapts a plan to what was really run.
 
-`restart` turns the history into a goal, which passes through the same stages as a new plan's.
-`assemble` then adds a verdict to the result.
+`starting_level` turns the history into a goal, which passes through the same stages as a new
+plan's. `assemble` then adds a verdict to the result.
 """
 
 from paceline_training.adaptation.assemble import assemble_adaptation

@@ -17,7 +17,7 @@ from paceline_training.assembly.workouts import WorkoutWriter
 from paceline_training.core.draft import WeekDraft
 from paceline_training.core.goal import Goal
 from paceline_training.core.paces import Paces, believable_target, paces_of
-from paceline_training.core.plan import CurrentWeek, Phase, Plan, Schedule, Week, Workout
+from paceline_training.core.plan import CurrentWeek, Phase, Plan, Schedule, Week, Workout, total_km
 from paceline_training.core.prediction import is_predictable, predicted_range
 from paceline_training.core.races import race_of
 from paceline_training.i18n.translator import Translator, translator_for
@@ -142,7 +142,7 @@ def _week_fields(
         "week_number": week.number,
         "phase": week.phase,
         "workouts": tuple(workouts),
-        "weekly_volume": round(sum(each.target_distance or 0 for each in workouts) / 1000, 1),
+        "weekly_volume": total_km(workouts),
         "notes": " ".join(translator.text(f"week.{key}") for key in _week_note_keys(goal, week)),
         "lighter": week.lighter or None,
     }

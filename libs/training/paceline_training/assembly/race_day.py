@@ -11,7 +11,7 @@ from paceline_training.core.goal import Goal, RaceType, Restriction, Units
 from paceline_training.core.paces import Effort, Paces, believable_target, clock
 from paceline_training.core.plan import Intensity, Step, StepType, Week, Workout, WorkoutType
 from paceline_training.core.prediction import is_predictable
-from paceline_training.core.races import Race, race_of
+from paceline_training.core.races import HILLY_METRES_PER_KM, Race, race_of
 from paceline_training.core.units import METRES_PER_MILE
 from paceline_training.i18n.translator import Translator
 
@@ -20,7 +20,6 @@ _SPLIT_LENGTHS = (1, 2, 5, 10, 20, 50)
 _MAX_SPLITS = 8
 _LAST_SPLIT_SHARE = 0.97
 """A split nearer to the finish than this would only repeat it."""
-_HILLY_METRES_PER_KM = 10
 
 
 class MisplacedRace(ValueError):
@@ -85,7 +84,7 @@ def _advice(goal: Goal, seconds: int, *, to_finish: bool, by_effort: bool) -> li
     keys = ["race.advice.careful" if goal.injured else f"race.advice.{length}"]
     if by_effort:
         keys.append("race.effort.ultra" if race.type is RaceType.ULTRA else f"race.effort.{length}")
-    is_hilly = (goal.elevation_gain_m or 0) >= _HILLY_METRES_PER_KM * race.km
+    is_hilly = (goal.elevation_gain_m or 0) >= HILLY_METRES_PER_KM * race.km
     if is_hilly and Restriction.NO_HILLS not in goal.restrictions_in_force:
         keys.append("race.hills")
     return keys

@@ -7,7 +7,14 @@ from paceline_training.assembly.time_limits import FittedSession
 from paceline_training.core.draft import QUALITY_KINDS, Kind
 from paceline_training.core.goal import Goal
 from paceline_training.core.paces import Effort, Paces
-from paceline_training.core.plan import Intensity, Step, StepType, Workout, WorkoutType, Zone
+from paceline_training.core.plan import (
+    FAST_ZONES,
+    Intensity,
+    Step,
+    StepType,
+    Workout,
+    WorkoutType,
+)
 from paceline_training.i18n.translator import Translator
 from paceline_training.sessions.segments import Segment, total_metres, total_seconds
 from paceline_training.skeleton.build import Role, SkeletonWeek
@@ -29,7 +36,6 @@ _TYPE_AND_INTENSITY = {
     Kind.HILLS: (WorkoutType.HILL_REPEATS, Intensity.HARD),
     Kind.FARTLEK: (WorkoutType.FARTLEK, Intensity.MODERATE),
 }
-_TRACK_ZONES = (Zone.INTERVAL, Zone.REPETITION)
 _WORK_STEPS = (StepType.WORK, StepType.INTERVAL)
 _CUES_WITHOUT_PACE = frozenset(
     {"climb", "descend", "uphill", "jog_down", "surge", "stride", "jog", "cross"}
@@ -105,9 +111,7 @@ def _write_step(segment: Segment, pace: str | None, translator: Translator) -> S
     if segment.timed:
         amount = translator.duration(segment.seconds)
     else:
-        amount = translator.distance(
-            segment.metres, repeat=repeated or segment.zone in _TRACK_ZONES
-        )
+        amount = translator.distance(segment.metres, repeat=repeated or segment.zone in FAST_ZONES)
     return Step(
         type=segment.type,
         description=translator.text(f"step.{segment.cue}", amount=amount),

@@ -69,6 +69,10 @@ class Zone(StrEnum):
     REPETITION = "repetition"
 
 
+FAST_ZONES = (Zone.INTERVAL, Zone.REPETITION)
+"""The zones that are faster than threshold pace."""
+
+
 class Confidence(StrEnum):
     HIGH = "high"
     MEDIUM = "medium"

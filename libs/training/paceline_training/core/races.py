@@ -8,6 +8,8 @@ from paceline_training.core.goal import Goal, Level, RaceType
 MARATHON_METRES = 42_195
 HALF_MARATHON_METRES = 21_097.5
 """The exact distance, for predictions. A plan has it rounded: see `Race.metres`."""
+HILLY_METRES_PER_KM = 10
+"""A race with this much climb for each km is a hilly one."""
 VERY_LONG_RACE_METRES = 70_000
 """From this distance, an ultra calls for two long runs in a row every week."""
 REHEARSAL_FROM_METRES = 80_000

@@ -5,7 +5,7 @@ import re
 # Postgres refuses NUL, UTF-8 cannot hold a lone surrogate, terminals obey control characters,
 # and direction overrides disguise the text around them.
 _UNSAFE_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\ufffe\uffff]")
-_SENTENCE_END = re.compile(r"[.!?؟](?=\s)|[。！？]")
+SENTENCE_END = re.compile(r"[.!?؟](?=\s)|[。！？]")
 
 
 def clean_text(text: str) -> str:
@@ -21,7 +21,7 @@ def truncate(text: str, limit: int) -> str:
     """
     if len(text) <= limit:
         return text
-    ends = [end.end() for end in _SENTENCE_END.finditer(text, 0, limit + 1) if end.end() <= limit]
+    ends = [end.end() for end in SENTENCE_END.finditer(text, 0, limit + 1) if end.end() <= limit]
     if ends and ends[-1] >= limit // 2:
         return text[: ends[-1]]
     space = text.rfind(" ", limit // 2, limit)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from paceline_training.core.draft import Amount, Kind, Pace, Part, SessionDraft
 from paceline_training.core.goal import Level, RaceType, Units
 from paceline_training.core.plan import Phase, Zone
+from paceline_training.core.races import HILLY_METRES_PER_KM
 from paceline_training.core.units import to_metres
 from paceline_training.drafting.brief import Brief, OutlineWeek
 from paceline_training.drafting.quality_schedule import quality_kinds, specific_weeks
@@ -34,7 +35,6 @@ _LADDERS = (
     (800, 1000, 1200, 1200, 1000, 800),
 )
 _CLIMB_MINUTES = (6, 8, 10, 12, 15, 20)
-_HILLY_METRES_PER_KM = 10
 _LONGEST_INTERVAL_SECONDS = 300
 _MAX_SHARE_OF_RACE = 0.3
 """The longest repeat at race pace."""
@@ -283,7 +283,7 @@ class QualityPlanner:
 
     def _needs_climbs(self, week: OutlineWeek) -> bool:
         gain, race = self.brief.elevation_gain_m or 0, self.brief.race
-        is_hilly = race.type is RaceType.ULTRA and gain >= _HILLY_METRES_PER_KM * race.km
+        is_hilly = race.type is RaceType.ULTRA and gain >= HILLY_METRES_PER_KM * race.km
         return is_hilly and week.phase in (Phase.BUILD, Phase.PEAK)
 
     def _climbs(self) -> Iterator[_Form]:

@@ -4,7 +4,6 @@
 # mypy: disable-error-code="import-untyped"
 
 import io
-import re
 from datetime import datetime, timedelta
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
@@ -15,6 +14,7 @@ from fit_tool.profile.messages.workout_message import WorkoutMessage
 from fit_tool.profile.messages.workout_step_message import WorkoutStepMessage
 
 from paceline_training.core.plan import PaceRange, Step, StepType, Workout, WorkoutType, Zone
+from paceline_training.core.text import SENTENCE_END
 from paceline_training.exports import wording
 from paceline_training.exports.entries import Entry, entries_of
 from paceline_training.exports.saved_plan import SavedPlan
@@ -25,7 +25,6 @@ from paceline_training.i18n.translator import Translator
 _PACE_MARGIN = 0.02
 _MAX_NAME_BYTES = 63
 _MAX_NOTE_BYTES = 200
-_SENTENCE_END = re.compile(r"[.!?؟](?=\s)|[。！？]")
 _HIGHEST_SERIAL = 2**32 - 2
 _READABLE_FILE = 0o100644 << 16
 _INTENSITIES = {
@@ -171,7 +170,7 @@ def _whole_sentences(text: str, max_bytes: int) -> str:
     if len(text.encode()) <= max_bytes:
         return text
     room = len(_truncate_to_bytes(text, max_bytes))
-    if ends := [match.end() for match in _SENTENCE_END.finditer(text) if match.end() <= room]:
+    if ends := [match.end() for match in SENTENCE_END.finditer(text) if match.end() <= room]:
         return text[: ends[-1]]
     start = _truncate_to_bytes(text, max_bytes - len("…".encode()))
     return start.rsplit(maxsplit=1)[0] + "…"

@@ -5,13 +5,12 @@ from datetime import timedelta
 
 from paceline_training.core.goal import Goal, RaceType
 from paceline_training.core.plan import Phase
-from paceline_training.core.races import race_of
+from paceline_training.core.races import VERY_LONG_RACE_METRES, race_of
 from paceline_training.core.units import to_metres
 from paceline_training.skeleton.build import Day, Role, Skeleton
 
 _MAX_SHARE_OF_LONG_RUN = 0.75
 _SECOND_LONG_RUN_SHARE = 0.65
-_VERY_LONG_RACE_METRES = 70_000
 _SECOND_RUN_BEFORE_A_VERY_LONG_RACE = 22_500
 _MIN_SECOND_LONG_RUN_METRES = 12_000
 _MIN_OTHER_RUN_METRES = 5_000
@@ -34,7 +33,7 @@ def second_long_runs(goal: Goal, skeleton: Skeleton) -> dict[int, tuple[Day, int
     race, step = race_of(goal), goal.units.step_metres
     if race.type is not RaceType.ULTRA or goal.injured or goal.new_runner:
         return {}
-    very_long = race.metres >= _VERY_LONG_RACE_METRES
+    very_long = race.metres >= VERY_LONG_RACE_METRES
     weeks = [
         week
         for week in skeleton.weeks

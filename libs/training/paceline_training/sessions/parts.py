@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from paceline_training.core.draft import Amount, Part
 from paceline_training.core.paces import Effort
-from paceline_training.core.plan import MAX_REPETITIONS, StepType, Zone
+from paceline_training.core.plan import FAST_ZONES, MAX_REPETITIONS, StepType, Zone
 from paceline_training.sessions.intensity_limits import Limit
 from paceline_training.sessions.intervals import IntervalSpec, part_spec
 from paceline_training.sessions.segments import (
@@ -27,7 +27,6 @@ _SHORTEST_RECOVERY_SHARE = 0.3
 _LONGEST_RECOVERY_SHARE = 2.5
 _EASY_RECOVERY_METRES = 800
 """A recovery of this distance or more is easy running rather than a jog."""
-_FAST_ZONES = (Zone.INTERVAL, Zone.REPETITION)
 
 
 class _Set(NamedTuple):
@@ -100,7 +99,7 @@ def _segments_of(builder: SegmentBuilder, sets: Sequence[_Set]) -> list[Segment]
 
 def _needs_recovery(work: Segment, following: Segment) -> bool:
     """Steady running may go straight on to another pace, as it does in a fast finish."""
-    return work.zone in _FAST_ZONES or work.cue in (following.cue, *_RECOVERY_CUES)
+    return work.zone in FAST_ZONES or work.cue in (following.cue, *_RECOVERY_CUES)
 
 
 def _recovery(builder: SegmentBuilder, each: _Set) -> Segment:
@@ -114,7 +113,7 @@ def _recovery(builder: SegmentBuilder, each: _Set) -> Segment:
         build = builder.by_distance if drafted.metres else builder.by_time
         chosen = build(usual.type, usual.effort, usual.cue, drafted.metres or drafted.seconds)
     # Steady running may alternate with easy running of up to its own length.
-    is_steady = each.work.zone not in _FAST_ZONES
+    is_steady = each.work.zone not in FAST_ZONES
     longest = max(_LONGEST_RECOVERY_SHARE * usual.seconds, 1.3 * each.work.seconds * is_steady)
     is_sound = _SHORTEST_RECOVERY_SHARE * usual.seconds <= chosen.seconds <= longest
     return chosen if is_sound else usual

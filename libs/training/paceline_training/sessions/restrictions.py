@@ -4,10 +4,9 @@ from collections.abc import Collection
 
 from paceline_training.core.draft import REPEATED_KINDS, Kind
 from paceline_training.core.goal import RaceType, Restriction
-from paceline_training.core.plan import Zone
+from paceline_training.core.plan import FAST_ZONES
 from paceline_training.sessions.segments import SegmentBuilder
 
-_FAST_ZONES = (Zone.INTERVAL, Zone.REPETITION)
 _SHORT_RACES = (RaceType.FIVE_K, RaceType.TEN_K)
 
 
@@ -22,7 +21,7 @@ def forbidden_kinds(restrictions: Collection[Restriction], builder: SegmentBuild
     if Restriction.NO_SPEED in restrictions:
         forbidden.add(Kind.STRIDES)
         forbidden.update(
-            kind for kind in REPEATED_KINDS if builder.zone_of(builder.spec_of(kind)) in _FAST_ZONES
+            kind for kind in REPEATED_KINDS if builder.zone_of(builder.spec_of(kind)) in FAST_ZONES
         )
         if builder.race_type in _SHORT_RACES:
             forbidden.add(Kind.GOAL)

@@ -70,7 +70,7 @@ def _goal_with_pain(training: Training, *, goes_on: bool) -> dict[str, Any]:
 def _follows_a_race(state: PlanState) -> bool:
     """Tells whether the paces are those of the request's race, and no break has slowed them."""
     race, vdot = state.request.recent_race, vdot_of_ranges(state.outline.paces or {})
-    if not (race and vdot and state.weeks_as_told):
+    if not (race and vdot and state.reported_weeks):
         return bool(race)
     return vdot >= _SAME_FITNESS * vdot_of_race(race.distance_meters, race.time_seconds)
 

@@ -18,11 +18,7 @@ from paceline_adapting.workout_ids import with_ids
 from paceline_contracts.adaptation import AdaptRequest, AdaptResult
 from paceline_contracts.client_errors import UnfitPlan
 from paceline_contracts.errors import api_error, invalid_fields
-from paceline_contracts.plans import (
-    Metadata,
-    PlanRequest,
-    PlanResult,
-)
+from paceline_contracts.plans import Metadata, PlanRequest, PlanResult
 from paceline_contracts.saved_plans import PlanImport, Reason
 from paceline_planner.training_log.goal_changes import new_goal
 from paceline_planner.training_log.matching import MAX_DAYS_APART, Training
@@ -31,6 +27,7 @@ from paceline_planner.training_log.review_rules import Cause
 from paceline_training.assembly.race_day import placeholder
 from paceline_training.check import Runner, Uncheckable, Violation, check_plan
 from paceline_training.core.dates import as_date
+from paceline_training.core.plan import total_km
 from paceline_training.exports import Unexportable, read_plan
 from paceline_training.goal import MAX_WEEKS, Level
 from paceline_training.i18n.translator import translator_for
@@ -113,8 +110,9 @@ def find_workout(state: PlanState, workout_id: str) -> Workout:
 
 
 def _with_workouts(week: Week, workouts: Sequence[Workout]) -> Week:
-    km = round(sum(each.target_distance or 0 for each in workouts) / 1000, 1)
-    return week.model_copy(update={"workouts": tuple(workouts), "weekly_volume": km})
+    return week.model_copy(
+        update={"workouts": tuple(workouts), "weekly_volume": total_km(workouts)}
+    )
 
 
 def new_violations(old: PlanState, new: PlanState) -> list[Violation]:

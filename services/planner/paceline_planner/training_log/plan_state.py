@@ -88,8 +88,8 @@ class PlanState:
         return sorted((each for each in listed if not each.is_placeholder), key=lambda w: w.date)
 
     @cached_property
-    def weeks_as_told(self) -> list[CompletedWeek]:
-        """Returns the finished weeks as the last adaptation was told that they were run."""
+    def reported_weeks(self) -> list[CompletedWeek]:
+        """Returns the finished weeks as they were reported to the last adaptation."""
         return list(map(CompletedWeek.model_validate, self.result_json.get("completedWeeks", ())))
 
     @cached_property

@@ -286,12 +286,12 @@ def _late_runs(training: Training, past: Sequence[PastAdaptation]) -> Iterator[C
     corrected = {week for each in past for cause in each.causes for week in cause.weeks or ()}
     recorded = training.by_week(training.recorded_running)
     weeks = []
-    for told in (week.as_run() for week in training.state.weeks_as_told):
-        if told.number in corrected or told.number < training.current_week - _WEEKS_CORRECTED:
+    for sent in (week.as_run() for week in training.state.reported_weeks):
+        if sent.number in corrected or sent.number < training.current_week - _WEEKS_CORRECTED:
             continue
-        km, enough = recorded[told.number] / 1000, _SHORT_SHARE * told.planned_km
-        if told.km < enough <= km and km - told.km >= _LATE_SHARE * told.planned_km:
-            weeks.append(told.number)
+        km, enough = recorded[sent.number] / 1000, _SHORT_SHARE * sent.planned_km
+        if sent.km < enough <= km and km - sent.km >= _LATE_SHARE * sent.planned_km:
+            weeks.append(sent.number)
     if weeks:
         yield Cause(reason=Reason.LATE_RUNS, weeks=weeks)
 
