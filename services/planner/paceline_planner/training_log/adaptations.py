@@ -22,7 +22,7 @@ from paceline_contracts.saved_plans import Reason, Review, ReviewOutcome
 from paceline_contracts.work_size import WorkSize
 from paceline_planner import jobs
 from paceline_planner.queries import find_job_states
-from paceline_planner.training_log import plan_changes, queries, review_rules, views
+from paceline_planner.training_log import loading, plan_changes, queries, review_rules, views
 from paceline_planner.training_log.context import NO_ACTIVE_PLAN, TrainingLog
 from paceline_planner.training_log.job_results import announce_revision
 from paceline_planner.training_log.plans import require_expected_plan, require_room_for_a_revision
@@ -114,7 +114,7 @@ class Adapter:
             if await find_job_states(tx, [command.key]) != [None]:
                 await self._accept(tx, command)  # It is a resend.
                 return Empty()
-            loaded = await queries.load_plan(tx, user_hash, self._log.clock(), None)
+            loaded = await loading.load_plan(tx, user_hash, self._log.clock(), None)
             if loaded is None:
                 raise api_error(409, f"save: {NO_ACTIVE_PLAN}")
             _require_no_running_adaptation(loaded)

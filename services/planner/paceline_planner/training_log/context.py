@@ -9,7 +9,7 @@ from uuid import UUID
 from paceline_contracts.errors import api_error
 from paceline_contracts.quota import Caller
 from paceline_planner.settings import PlannerSettings
-from paceline_planner.training_log import queries
+from paceline_planner.training_log import loading, queries
 from paceline_planner.training_log.views import LoadedPlan
 from paceline_store.database import Database, Transaction
 
@@ -45,7 +45,7 @@ class TrainingLog:
         revision: int | None = None,
     ) -> LoadedPlan:
         """Loads a plan, by default the active one at its latest revision. Raises a 404."""
-        loaded = await queries.load_plan(reader, caller.user_hash, self.clock(), plan_id, revision)
+        loaded = await loading.load_plan(reader, caller.user_hash, self.clock(), plan_id, revision)
         if loaded is None:
             named = "There is no such plan" + (" or revision." if revision else ".")
             raise api_error(404, named if plan_id or revision else NO_ACTIVE_PLAN)

@@ -15,7 +15,7 @@ from paceline_contracts.models import Route
 from paceline_contracts.plans import PlanRequest, PlanResult
 from paceline_contracts.saved_plans import MAX_PLANS, Reason
 from paceline_contracts.webhooks import WebhookData, WebhookEvent
-from paceline_planner.training_log import plan_changes, queries, views
+from paceline_planner.training_log import loading, plan_changes, queries, views
 from paceline_planner.training_log.plan_state import PlanState
 from paceline_planner.training_log.views import LoadedPlan
 from paceline_planner.webhooks.queries import add_events
@@ -95,7 +95,7 @@ async def _save_adaptation(
     """Merges the result into the plan as it is now, which keeps what was changed meanwhile."""
     user_hash, now = job["user_hash"], job["ended_at"]
     plan_id = await queries.find_plan_of_adaptation(tx, user_hash, job["id"])
-    loaded = plan_id and await queries.load_plan(tx, user_hash, now, plan_id)
+    loaded = plan_id and await loading.load_plan(tx, user_hash, now, plan_id)
     # The plan may have been deleted, or an operator may have retried a job that is out of date.
     if not loaded or (adaptation := loaded.history[-1]).job_id != job["id"]:
         return

@@ -14,7 +14,7 @@ from paceline_contracts.errors import ApiError
 from paceline_contracts.saved_plans import ReviewOutcome
 from paceline_planner.metrics import REVIEWS
 from paceline_planner.queries import count_queued_blocks
-from paceline_planner.training_log import queries, review_rules
+from paceline_planner.training_log import loading, queries, review_rules
 from paceline_planner.training_log.activity_queries import delete_old_imports
 from paceline_planner.training_log.adaptations import Adapter, review_of
 from paceline_planner.training_log.context import TrainingLog
@@ -54,7 +54,7 @@ async def review_due_runners(log: TrainingLog, adapter: Adapter) -> None:
     while claimed := await claim(log.db, runners):
         users = [row.user_hash for row in claimed if row.auto_adapt]
         next_reviews = {}
-        for loaded in await queries.load_active_plans(log.db, users, log.clock()):
+        for loaded in await loading.load_active_plans(log.db, users, log.clock()):
             next_reviews[loaded.user_hash] = await _review(log, adapter, loaded)
             await asyncio.sleep(0)
         await queries.end_reviews(log.db, [(r, next_reviews.get(r.user_hash)) for r in claimed])

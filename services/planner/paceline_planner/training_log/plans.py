@@ -12,7 +12,7 @@ from paceline_contracts.errors import api_error
 from paceline_contracts.rpc import training_log as rpc
 from paceline_contracts.rpc.endpoint import Empty
 from paceline_contracts.saved_plans import Reason
-from paceline_planner.training_log import plan_changes, queries, views
+from paceline_planner.training_log import loading, plan_changes, queries, views
 from paceline_planner.training_log.context import NO_ACTIVE_PLAN, TrainingLog
 from paceline_planner.training_log.job_results import require_room_for_a_plan, save_plan
 from paceline_planner.training_log.matching import NO_MARK, StoredMark
@@ -34,7 +34,7 @@ async def change_profile(log: TrainingLog, request: rpc.Change) -> api.Profile:
 
 
 async def read_today(log: TrainingLog, request: rpc.RunnerRequest) -> api.Today:
-    found = await queries.load_active_plans(
+    found = await loading.load_active_plans(
         log.db, [request.caller.user_hash], log.clock(), days_of_runs=_DAYS_OF_RUNS_FOR_TODAY
     )
     if not found:
