@@ -57,7 +57,7 @@ def planner(server, monkeypatch):
     monkeypatch.setattr(imports, "PROGRESS_SECONDS", 0.01)
     planner = Planner()
     planner.is_open.set()
-    server.bus.request.side_effect = planner.request
+    server.bus.request.side_effect = server.bus.request_json.side_effect = planner.request
     return planner
 
 

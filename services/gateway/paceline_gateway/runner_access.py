@@ -1,14 +1,16 @@
 """Decides who may read and change a runner's saved data, and how often."""
 
 from collections import OrderedDict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from hashlib import sha256
 
 from aiohttp import hdrs, web
 
-from paceline_contracts.errors import api_error
+from paceline_contracts.errors import ApiError, api_error
 from paceline_contracts.quota import Caller
 from paceline_contracts.tokens import Refusal
-from paceline_gateway.auth import PRINCIPAL
+from paceline_gateway.auth import PRINCIPAL, identify
 from paceline_gateway.rate_limiter import MAX_KEYS, RateLimiter
 from paceline_gateway.routing import GATEWAY, is_runner_path
 from paceline_gateway.sign_in.tokens import refusal
@@ -65,6 +67,20 @@ RUNNER_LIMITS = web.AppKey("runner_limits", RunnerLimits)
 def hash_of_link(secret: str) -> str:
     """Returns what is stored of the secret in a calendar link or a pairing link."""
     return sha256(secret.encode(errors="surrogateescape")).hexdigest()
+
+
+@contextmanager
+def limit_link(request: web.Request, link_hash: str) -> Iterator[None]:
+    """Counts a request with a link, or raises a 429. A 404 inside counts as a wrong link."""
+    limits = request.app[RUNNER_LIMITS]
+    ip_hash = identify(request, request.app[GATEWAY].settings.trusted_proxies).caller.ip_hash
+    limits.check_link(link_hash, ip_hash)
+    try:
+        yield
+    except ApiError as error:
+        if error.response.status == 404:
+            limits.record_wrong_link(link_hash, ip_hash)
+        raise
 
 
 def runner_of(request: web.Request) -> Caller:

@@ -34,7 +34,7 @@ async def fill_in_question(request: web.Request, question: CoachRequest) -> Coac
     bus, caller = request.app[GATEWAY].bus, runner_of(request)
     profile, plan, runs = await asyncio.gather(
         bus.request(rpc.READ_PROFILE, rpc.RunnerRequest(caller=caller)),
-        _read_active_plan(bus, caller),
+        find_active_plan(bus, caller),
         bus.request(rpc.LIST_ACTIVITIES, rpc.ActivitiesQuery(caller=caller, limit=MAX_RUNS)),
     )
     # An app that has only forgotten its data must not pay for an answer that knows nothing.
@@ -43,7 +43,8 @@ async def fill_in_question(request: web.Request, question: CoachRequest) -> Coac
     return with_saved_data(question, profile, plan, runs.activities)
 
 
-async def _read_active_plan(bus: Bus, caller: Caller) -> dict[str, Any] | None:
+async def find_active_plan(bus: Bus, caller: Caller) -> dict[str, Any] | None:
+    """Returns a `SavedPlanResult` as plain JSON, or None if no plan is active."""
     try:
         reply = await bus.request_json(rpc.READ_SAVED_PLAN, rpc.PlanQuery(caller=caller))
     except ApiError as error:

@@ -45,6 +45,11 @@ def read_header(request: web.Request, name: str) -> bytes:
     return request.headers.get(name, "").strip().encode(errors="surrogateescape")
 
 
+def read_query(request: web.Request) -> dict[str, Any]:
+    """Returns the query without the blank values that a form sends for unused fields."""
+    return {name: text.strip() for name, text in request.query.items() if text.strip()}
+
+
 def parse_uuid(text: str) -> UUID | None:
     return UUID(text.strip()) if UUID_TEXT.fullmatch(text.strip()) else None
 

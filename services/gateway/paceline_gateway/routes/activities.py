@@ -22,7 +22,7 @@ from paceline_contracts.activities import (
     TrainingSummary,
 )
 from paceline_contracts.base import ANY_SPELLING, ApiModel
-from paceline_contracts.errors import ApiError, api_error
+from paceline_contracts.errors import api_error
 from paceline_contracts.quota import Caller
 from paceline_contracts.rpc import training_log as rpc
 from paceline_gateway.auth import Auth
@@ -32,11 +32,12 @@ from paceline_gateway.openapi import spec
 from paceline_gateway.openapi.spec import Body, Parameter
 from paceline_gateway.routing import GATEWAY, RouteTable
 from paceline_gateway.runner_access import runner_of
+from paceline_gateway.saved_context import find_active_plan
 from paceline_gateway.uploads.app_json import is_in_future, parse_start
 from paceline_gateway.uploads.imports import IMPORTER
 from paceline_gateway.uploads.reading import ReadTask
 from paceline_gateway.uploads.spool import MAX_UPLOAD_BYTES, Spool
-from paceline_gateway.validation import json_response, read_object, validate
+from paceline_gateway.validation import json_response, read_object, read_query, validate
 from paceline_runtime.messaging.bus import Bus
 from paceline_training.core.dates import CalendarDay
 from paceline_training.core.goal import Units
@@ -107,7 +108,7 @@ def _example_activities(today: date) -> spec.Json:
 async def add_activities(request: web.Request) -> web.Response:
     caller, importer = runner_of(request), request.app[IMPORTER]
     query = validate(
-        _query_of(request) | {"sport": request.query.getall("sport", [])}, _UploadQuery
+        read_query(request) | {"sport": request.query.getall("sport", [])}, _UploadQuery
     )
     with ExitStack() as cleanup:
         spool = cleanup.enter_context(closing(importer.new_spool(caller)))
@@ -120,7 +121,8 @@ async def add_activities(request: web.Request) -> web.Response:
 async def _read_task(bus: Bus, caller: Caller, query: _UploadQuery, spool: Spool) -> ReadTask:
     """Returns all that the reader must know about the runner and the upload."""
     profile = await bus.request(rpc.READ_PROFILE, rpc.RunnerRequest(caller=caller))
-    plan = await _active_plan(bus, caller)
+    saved = await find_active_plan(bus, caller)
+    plan = Plan.model_validate(saved["plan"]) if saved else None
     easy = (plan.paces or {}).get(Zone.EASY) if plan else None
     units = profile.units or (plan.units if plan else None)
     return ReadTask(
@@ -133,15 +135,6 @@ async def _read_task(bus: Bus, caller: Caller, query: _UploadQuery, spool: Spool
         sports=query.sport,
         easy_seconds_per_km=easy and (easy.min_seconds_per_km + easy.max_seconds_per_km) / 2,
     )
-
-
-async def _active_plan(bus: Bus, caller: Caller) -> Plan | None:
-    try:
-        return (await bus.request(rpc.READ_SAVED_PLAN, rpc.PlanQuery(caller=caller))).plan
-    except ApiError as error:
-        if error.response.status == 404:
-            return None
-        raise
 
 
 @routes.add(
@@ -171,7 +164,7 @@ async def read_import(request: web.Request) -> web.Response:
     errors={400: spec.INVALID},
 )
 async def list_activities(request: web.Request) -> web.Response:
-    caller, query = runner_of(request), validate(_query_of(request), _ListQuery)
+    caller, query = runner_of(request), validate(read_query(request), _ListQuery)
     if query.from_ and query.to and query.to < query.from_:
         raise api_error(400, "to: must not be before from")
     page = rpc.ActivitiesQuery(
@@ -241,8 +234,3 @@ async def delete_activity(request: web.Request) -> web.Response:
     key = rpc.ActivityKey(caller=runner_of(request), activity_id=id_in_path(request, "run"))
     await request.app[GATEWAY].bus.request(rpc.DELETE_ACTIVITY, key)
     return web.Response(status=204)
-
-
-def _query_of(request: web.Request) -> dict[str, Any]:
-    """Returns the query without the empty values that a form sends for unused fields."""
-    return {name: value for name, value in request.query.items() if value}

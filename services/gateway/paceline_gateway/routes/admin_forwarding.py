@@ -45,13 +45,15 @@ def declare_forwarding(
     *,
     parameters: Sequence[Parameter] = (),
     body: Body | None = None,
+    done: str = DONE,
     errors: Mapping[int, spec.Response] | None = None,
 ) -> None:
     """Declares a route that sends one message to `endpoint` and returns the reply.
 
-    `build` makes the message's fields from the request and its JSON body.
+    `build` makes the message's fields from the request and its JSON body. `done` describes the
+    response to a change.
     """
-    outcome = "What was asked for." if method_and_path.startswith("GET") else DONE
+    outcome = "What was asked for." if method_and_path.startswith("GET") else done
 
     @routes.add(
         method_and_path,

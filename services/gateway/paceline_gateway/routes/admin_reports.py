@@ -19,7 +19,7 @@ from paceline_gateway.openapi.spec import Json, Parameter
 from paceline_gateway.routes.admin_forwarding import DONE, declare_forwarding
 from paceline_gateway.routing import GATEWAY, RouteTable
 from paceline_gateway.user_names import NAME_FORMS, hash_in_query
-from paceline_gateway.validation import json_response, validate
+from paceline_gateway.validation import json_response, read_query, validate
 
 _GROUPING = f"({'|'.join(get_args(admin.Grouping))})"
 _Groupings = Annotated[str, Field(pattern=f"^{_GROUPING}(,{_GROUPING})*$")]
@@ -42,10 +42,6 @@ routes = RouteTable("Admin")
 _forward = partial(declare_forwarding, routes)
 
 
-def _nonblank_query(request: web.Request) -> Json:
-    return {name: text.strip() for name, text in request.query.items() if text.strip()}
-
-
 def _user_filter(request: web.Request) -> Json:
     return {"userHash": hash_in_query(request)}
 
@@ -55,7 +51,7 @@ def _utc_day(moment: date | None) -> date | None:
 
 
 def _usage_query(request: web.Request, _body: Json) -> Json:
-    query = _nonblank_query(request)
+    query = read_query(request)
     period = validate(query, _Period)
     groupings = query.get("by", "day").lower().replace(",", " ").split()
     return {
@@ -67,7 +63,7 @@ def _usage_query(request: web.Request, _body: Json) -> Json:
 
 
 def _jobs_query(request: web.Request, _body: Json) -> Json:
-    query = _nonblank_query(request)
+    query = read_query(request)
     return {
         **query,
         **_user_filter(request),
@@ -161,6 +157,6 @@ async def retry_job(request: web.Request) -> web.Response:
     errors={400: spec.INVALID},
 )
 async def retry_failed_jobs(request: web.Request) -> web.Response:
-    bus, after = request.app[GATEWAY].bus, _nonblank_query(request).get("after")
+    bus, after = request.app[GATEWAY].bus, read_query(request).get("after")
     user_hash = hash_in_query(request)
     return json_response(await job_retries.retry_failed_jobs(bus, user_hash, after))

@@ -12,16 +12,16 @@ from functools import lru_cache, partial
 from aiohttp import web
 
 from paceline_contracts.base import ApiModel
-from paceline_contracts.errors import RETRY_AFTER_SECONDS, ApiError, ErrorResponse, api_error
+from paceline_contracts.errors import RETRY_AFTER_SECONDS, ErrorResponse, api_error
 from paceline_contracts.rpc import training_log as rpc
 from paceline_contracts.saved_plans import CalendarLink
-from paceline_gateway.auth import Auth, identify
+from paceline_gateway.auth import Auth
 from paceline_gateway.cpu_limiter import CpuLimiter
 from paceline_gateway.openapi import examples, spec
 from paceline_gateway.openapi.spec import Parameter
 from paceline_gateway.public_url import public_url
 from paceline_gateway.routing import GATEWAY, RouteTable
-from paceline_gateway.runner_access import RUNNER_LIMITS, hash_of_link, runner_of
+from paceline_gateway.runner_access import RUNNER_LIMITS, hash_of_link, limit_link, runner_of
 from paceline_gateway.validation import json_response
 from paceline_training import exports
 
@@ -120,7 +120,9 @@ async def delete_calendar_link(request: web.Request) -> web.Response:
 )
 async def read_calendar(request: web.Request) -> web.Response:
     link = hash_of_link(request.match_info["secret"])
-    reply = await _read_feed_within_limits(request, link)
+    with limit_link(request, link):
+        reply = await _read_feed(request, link)
+    request.app[RUNNER_LIMITS].record_right_link(link)
     version = _Version.model_validate_json(reply)
     # A copy from a second that is still open could miss a change of that same second, and its
     # If-Modified-Since would then get 304 for ever. So the second is waited out.
@@ -143,23 +145,8 @@ async def read_calendar(request: web.Request) -> web.Response:
     return response
 
 
-async def _read_feed_within_limits(request: web.Request, link: str) -> bytes:
-    """Returns the planner's `Feed` as JSON. Raises a 404 or 429."""
-    limits = request.app[RUNNER_LIMITS]
-    address = identify(request, request.app[GATEWAY].settings.trusted_proxies).caller.ip_hash
-    limits.check_link(link, address)
-    try:
-        reply = await _read_feed(request, link)
-    except ApiError as error:
-        if error.response.status != 404:
-            raise
-        limits.record_wrong_link(link, address)
-        raise api_error(404, _NO_SUCH_CALENDAR) from None
-    limits.record_right_link(link)
-    return reply
-
-
 async def _read_feed(request: web.Request, link: str) -> bytes:
+    """Returns the planner's `Feed` as JSON. Raises a 404."""
     if not _SECRET.fullmatch(request.match_info["secret"]):
         raise api_error(404, _NO_SUCH_CALENDAR)
     known = [int(tag.value) for tag in request.if_none_match or () if _ETAG.fullmatch(tag.value)]

@@ -11,7 +11,7 @@ from aiohttp import web
 from pydantic import Field
 
 from paceline_contracts.base import ApiModel
-from paceline_contracts.errors import api_error
+from paceline_contracts.errors import ApiError, api_error
 from paceline_gateway.admission import admit
 from paceline_gateway.auth import Auth
 from paceline_gateway.body_limits import PLANS
@@ -105,4 +105,8 @@ async def _run_in_thread(executor: ThreadPoolExecutor | None, step: Callable[[],
     try:
         return await asyncio.get_running_loop().run_in_executor(executor, step)
     except exports.Unexportable as error:
-        raise api_error(413 if isinstance(error, exports.TooLarge) else 400, str(error)) from None
+        raise export_error(error) from None
+
+
+def export_error(error: exports.Unexportable) -> ApiError:
+    return api_error(413 if isinstance(error, exports.TooLarge) else 400, str(error))

@@ -9,14 +9,14 @@ from aiohttp import hdrs, web
 from cryptography.fernet import Fernet
 
 from paceline_contracts import pairing
-from paceline_contracts.errors import ApiError, api_error
+from paceline_contracts.errors import api_error
 from paceline_contracts.pairing import PairedIdentity, PairingCode, PairingLink
-from paceline_gateway.auth import PRINCIPAL, Auth, identify
+from paceline_gateway.auth import PRINCIPAL, Auth
 from paceline_gateway.openapi import spec
 from paceline_gateway.openapi.spec import Body
 from paceline_gateway.public_url import public_url
 from paceline_gateway.routing import GATEWAY, RouteTable
-from paceline_gateway.runner_access import RUNNER_LIMITS, hash_of_link, runner_of
+from paceline_gateway.runner_access import hash_of_link, limit_link, runner_of
 from paceline_gateway.validation import json_response, read_body, read_header
 
 _HAS_SIGN_IN = "This server has sign-in, so sign in on the other device instead."
@@ -74,17 +74,10 @@ async def create_pairing_link(request: web.Request) -> web.Response:
     },
 )
 async def use_pairing_link(request: web.Request) -> web.Response:
-    gateway, limits = request.app[GATEWAY], request.app[RUNNER_LIMITS]
     code = (await read_body(request, PairingCode)).code.strip()
     take = pairing.TakePairing(code_hash=hash_of_link(code))
-    address = identify(request, gateway.settings.trusted_proxies).caller.ip_hash
-    limits.check_link(take.code_hash, address)
-    try:
-        stored = await gateway.bus.request(pairing.TAKE_PAIRING, take)
-    except ApiError as error:
-        if error.response.status == 404:
-            limits.record_wrong_link(take.code_hash, address)
-        raise
+    with limit_link(request, take.code_hash):
+        stored = await request.app[GATEWAY].bus.request(pairing.TAKE_PAIRING, take)
     identity = PairedIdentity.model_validate_json(Fernet(f"{code}=").decrypt(stored.encrypted))
     return _not_cached(json_response(identity))
 

@@ -20,6 +20,7 @@ from paceline_gateway.forwarding import changes_of, forward, id_in_path, validat
 from paceline_gateway.middleware import TRACE_ID
 from paceline_gateway.openapi import examples, spec
 from paceline_gateway.openapi.spec import Body, Parameter
+from paceline_gateway.routes.exports import export_error
 from paceline_gateway.routing import GATEWAY, RouteTable
 from paceline_gateway.runner_access import runner_of
 from paceline_gateway.validation import parse_object, parse_uuid, read_body, read_object, validate
@@ -307,6 +308,6 @@ def _parse_import(raw: bytes) -> dict[str, Any]:
     try:
         exports.read_plan(body)
     except exports.Unexportable as error:
-        raise api_error(413 if isinstance(error, exports.TooLarge) else 400, str(error)) from None
+        raise export_error(error) from None
     validate(body, saved_plans.PlanImport)
     return body
