@@ -7,12 +7,13 @@ from typing import Annotated, Any, TypeVar
 import typer
 from platformdirs import user_data_path
 
-from paceline_cli.errors import bad_option
-from paceline_cli.render.terminal import plain
+from paceline_cli.errors import EXIT_USAGE, bad_option, fail
+from paceline_cli.render.terminal import plain, say
 
 T = TypeVar("T")
 
 DEFAULT_TIMEOUT_SECONDS = 20 * 60
+_NOTHING_CHANGED = "Nothing was changed. To go on without being asked, add --yes."
 
 
 def option(names: str, metavar: str, help_text: str, **settings: Any) -> Any:
@@ -123,3 +124,14 @@ def choose_one(found: Sequence[T], number: int | None, describe: Callable[[T], s
 
 def read_optional(name: str, parse: Callable[[str], T], text: str | None) -> T | None:
     return None if text is None else read_option(name, parse, text)
+
+
+def confirm(question: str, *, yes: bool, if_declined: str = _NOTHING_CHANGED) -> None:
+    """Ask before something that cannot be undone, and exit unless the answer is yes."""
+    try:
+        agreed = yes or typer.confirm(question, err=True)
+    except typer.Abort:
+        say("")  # No answer was typed, so the question's line has not ended.
+        agreed = False
+    if not agreed:
+        fail(if_declined, EXIT_USAGE)

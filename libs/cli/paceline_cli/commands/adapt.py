@@ -6,11 +6,10 @@ from typing import Annotated
 import typer
 
 from paceline_cli import options
-from paceline_cli.commands.admin_group import show
 from paceline_cli.commands.runner_group import Connection, open_me
 from paceline_cli.errors import EXIT_USAGE, fail
 from paceline_cli.options import option
-from paceline_cli.render.terminal import say
+from paceline_cli.render.terminal import say, show
 
 
 def adapt(

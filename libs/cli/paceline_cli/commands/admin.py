@@ -1,11 +1,10 @@
-"""`paceline admin`: the commands for the admin routes.
+"""The group `paceline admin`, with its commands for settings and reports.
 
 The server validates the values and words the errors, so request bodies are built with
 `model_construct`, which skips validation.
 """
 
 import json
-import time
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Annotated, Any, cast
@@ -13,42 +12,34 @@ from typing import Annotated, Any, cast
 import typer
 
 from paceline_cli import options
-from paceline_cli.commands import admin_tiers
+from paceline_cli.commands import admin_models, admin_tiers, admin_users
 from paceline_cli.commands.admin_group import (
-    RequiredUser,
     User,
     Window,
     admin_client,
     admin_group,
-    check_id,
-    show,
     usage_errors,
 )
 from paceline_cli.errors import fail
 from paceline_cli.parsing.admin import (
-    parse_context_tokens,
     parse_dollars,
     parse_pairs,
-    parse_price,
-    parse_route_lists,
     parse_seconds,
     parse_switch,
     read_settings,
 )
-from paceline_cli.render.terminal import plain
+from paceline_cli.render.terminal import plain, show
 
 admin = admin_group(
     "Change models, limits, budgets and tiers, block or erase users, and see what was spent."
 )
+admin.add_typer(admin_models.commands)
 admin.add_typer(admin_tiers.commands)
+admin.add_typer(admin_users.commands)
 
 Count = Annotated[int | None, typer.Option(metavar="N", help="0 restores the default.")]
 Dollars = Annotated[str | None, typer.Option(metavar="USD", help="Dollars, or off.")]
 CoachingText = Annotated[str | None, typer.Option(metavar="TEXT", help="An empty text clears it.")]
-_PRICE_HELP = "Dollars for a million tokens, or default for the list price."
-Ip = Annotated[str | None, typer.Option(metavar="ADDRESS")]
-
-_YEAR_9999 = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
 
 
 @admin.command()
@@ -58,124 +49,6 @@ def config(context: typer.Context, as_json: options.AsJson = False) -> None:
 
     with admin_client(context) as client:
         show(client.config(), print_config, as_json)
-
-
-@admin.command("map")
-def map_types(
-    context: typer.Context,
-    pairs: Annotated[list[str], typer.Argument(metavar="TYPE=KEY...", help="KEY may be default.")],
-) -> None:
-    """Give request types a model, as in COMPLEX=GPT_5_6_LUNA. Other types keep theirs."""
-    from paceline_contracts.models import constant_case
-
-    with usage_errors():
-        changed = parse_pairs(pairs, "COMPLEX=GPT_5_6_LUNA")
-    with admin_client(context, print_message=True) as client:
-        mapping = dict(client.export_settings().models)
-        defaults = client.config().models.defaults
-        for name, key in changed.items():
-            mapping[request_type := constant_case(name)] = key
-            if key.lower() == "default" and request_type in defaults:
-                del mapping[request_type]
-        client.set_mapping(mapping)
-
-
-@admin.command("route")
-def set_routes(
-    context: typer.Context,
-    lists: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="ROUTE=KEY,KEY...", help="default gives a route back to the mapping."
-        ),
-    ],
-) -> None:
-    """Give routes their models in order, as in coach=GPT_5_6_LUNA,CLAUDE_HAIKU_4_5."""
-    with usage_errors():
-        routes = parse_route_lists(lists)
-    with admin_client(context, print_message=True) as client:
-        client.set_routes(routes)
-
-
-@admin.command()
-def add_model(
-    context: typer.Context,
-    key: Annotated[str, typer.Argument(help="The name to map it by.")],
-    model_id: Annotated[str, typer.Argument(help="The provider's id for it.")],
-    name: Annotated[str | None, typer.Option(help="A name for people.")] = None,
-    description: str = "",
-    premium: Annotated[bool | None, typer.Option(help="Ration it by user.")] = None,
-    provider: Annotated[
-        str | None,
-        typer.Option(
-            "--provider", metavar="NAME", help="As in PACELINE_PROVIDER_<NAME>_URL, or default."
-        ),
-    ] = None,
-    input_price: Annotated[str | None, typer.Option(metavar="USD", help=_PRICE_HELP)] = None,
-    output_price: Annotated[str | None, typer.Option(metavar="USD", help=_PRICE_HELP)] = None,
-    context_tokens: Annotated[
-        str | None, typer.Option(metavar="N", help="The size of its context, or default.")
-    ] = None,
-) -> None:
-    """Add a model to the catalog, or replace the one under that key.
-
-    A replaced model keeps its provider, prices, context and premium status unless they are given.
-    """
-    from paceline import CatalogModel
-    from paceline_contracts.models import DEFAULT_PROVIDER, constant_case
-
-    check_id(key)
-    fields: dict[str, Any] = {
-        "model_id": model_id,
-        "display_name": name or model_id,
-        "description": description,
-    }
-    if premium is not None:
-        fields["requires_quota"] = premium
-    if provider is not None:
-        fields["provider"] = None if provider.strip().lower() == DEFAULT_PROVIDER else provider
-    with usage_errors():
-        for field, text, parse in (
-            ("input_usd_per_million", input_price, parse_price),
-            ("output_usd_per_million", output_price, parse_price),
-            ("context_tokens", context_tokens, parse_context_tokens),
-        ):
-            if text is not None:
-                fields[field] = parse(text)
-    with admin_client(context, print_message=True) as client:
-        catalog = {constant_case(k): v for k, v in client.config().models.available.items()}
-        old = catalog.get(constant_case(key))
-        client.set_model(key, CatalogModel.model_construct(**dict(old or ()) | fields))
-
-
-@admin.command()
-def delete_model(context: typer.Context, key: str) -> None:
-    """Remove a custom model."""
-    check_id(key)
-    with admin_client(context, print_message=True) as client:
-        client.delete_model(key)
-
-
-@admin.command()
-def pause(
-    context: typer.Context,
-    provider: str,
-    duration: Annotated[str, typer.Option("--for", metavar="TIME", help="At most 24h.")] = "1h",
-) -> None:
-    """Send no call to a provider for a time. Work goes to other providers, or else waits."""
-    check_id(provider)
-    with usage_errors():
-        seconds = parse_seconds(duration)
-    with admin_client(context, print_message=True) as client:
-        client.pause_provider(provider, seconds=seconds)
-
-
-@admin.command()
-def resume(context: typer.Context, provider: str) -> None:
-    """End a provider's pause, and forget its and its models' failures."""
-    check_id(provider)
-    with admin_client(context, print_message=True) as client:
-        client.resume_provider(provider)
 
 
 @admin.command()
@@ -257,60 +130,6 @@ def features(
 
 
 @admin.command()
-def block(
-    context: typer.Context,
-    user: User = None,
-    ip: Ip = None,
-    reason: Annotated[str | None, typer.Option(help="Shown to whoever is blocked.")] = None,
-    duration: Annotated[
-        str | None, typer.Option("--for", metavar="TIME", help="Such as 7d. By default, for good.")
-    ] = None,
-) -> None:
-    """Refuse a user or an address."""
-    with usage_errors():
-        target = _ban_target(user, ip)
-        until = None if duration is None else _from_now(parse_seconds(duration))
-    with admin_client(context, print_message=True) as client:
-        ban = client.block_user if user else client.block_ip
-        ban(target, reason=reason, until=until)
-
-
-@admin.command()
-def unblock(context: typer.Context, user: User = None, ip: Ip = None) -> None:
-    """Let a user or an address in again."""
-    with usage_errors():
-        target = _ban_target(user, ip)
-    with admin_client(context, print_message=True) as client:
-        lift_ban = client.unblock_user if user else client.unblock_ip
-        lift_ban(target)
-
-
-@admin.command()
-def erase(
-    context: typer.Context,
-    user: RequiredUser,
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
-) -> None:
-    """Erase all that is held about a user: jobs, plans, chats, usage and any block."""
-    from paceline_cli.render.admin import print_erased
-
-    if not yes:
-        typer.confirm("This cannot be undone. Erase the user?", abort=True, err=True)
-    check_id(user)
-    with admin_client(context) as client:
-        print_erased(client.erase_user(user))
-
-
-@admin.command()
-def blocked(context: typer.Context, as_json: options.AsJson = False) -> None:
-    """List who is blocked."""
-    from paceline_cli.render.admin import print_bans
-
-    with admin_client(context) as client:
-        show(client.blocked(), print_bans, as_json)
-
-
-@admin.command()
 def usage(
     context: typer.Context,
     by: Annotated[
@@ -387,16 +206,3 @@ def _past_day(text: str | None) -> date | None:
     from paceline_cli.dates import read_past_date
 
     return read_past_date(text, datetime.now(UTC).date()) if text else None
-
-
-def _from_now(seconds: int) -> datetime:
-    # The cap avoids an overflow. The server refuses any date that late, with a clear message.
-    return datetime.fromtimestamp(min(int(time.time()) + seconds, _YEAR_9999), UTC)
-
-
-def _ban_target(user: str | None, ip: str | None) -> str:
-    target = user or ip
-    if not target or (user and ip):
-        raise ValueError("Give either --user or --ip.")
-    check_id(target)
-    return target

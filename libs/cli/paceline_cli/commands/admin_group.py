@@ -1,20 +1,18 @@
-"""What `paceline admin` and `paceline jobs` share: their options, their client and `--json`."""
+"""What the groups `admin`, `jobs` and `webhooks` share: their options and their client."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from paceline_cli import options
 from paceline_cli.errors import EXIT_USAGE, fail
-from paceline_cli.render.terminal import plain, print_json
+from paceline_cli.render.terminal import plain
 
 if TYPE_CHECKING:
     from paceline import AdminClient
-    from paceline_contracts.base import ApiModel
 
-T = TypeVar("T", bound="ApiModel")
 
 _USER_HELP = "The app's X-User-ID, verified:ISSUER:SUBJECT, or a hash: of a report."
 User = Annotated[str | None, typer.Option(metavar="ID", help=_USER_HELP)]
@@ -70,10 +68,3 @@ def check_id(text: str) -> None:
         path_segment(text)
     except InvalidSetting as error:
         raise typer.BadParameter(str(error)) from None
-
-
-def show(response: T, print_tables: Callable[[T], None], as_json: bool) -> None:
-    if as_json:
-        print_json(response.to_wire())
-    else:
-        print_tables(response)

@@ -1,13 +1,12 @@
 """`paceline doctor`: reports what is wrong with a deployment, and how to fix it."""
 
-import json
 import os
 
 import typer
 
 from paceline_cli import options
 from paceline_cli.errors import EXIT_FAILED, EXIT_USAGE, fail
-from paceline_cli.render.terminal import plain
+from paceline_cli.render.terminal import plain, print_json
 
 
 def doctor(data_dir: options.DataDir = None, as_json: options.AsJson = False) -> None:
@@ -32,7 +31,7 @@ def doctor(data_dir: options.DataDir = None, as_json: options.AsJson = False) ->
         os.environ.update(running)
     findings = asyncio.run(run_checks(load(StoreSettings), os.environ.get("PACELINE_URL")))
     if as_json:
-        print(json.dumps([each.to_wire() for each in findings], indent=2))
+        print_json([each.to_wire() for each in findings])
     else:
         for each in findings:
             verdict = each.verdict if each.verdict == "ok" else each.verdict.upper()

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from paceline_cli import options
-from paceline_cli.commands.admin_group import show
-from paceline_cli.errors import EXIT_FAILED, EXIT_INTERRUPTED, EXIT_USAGE, bad_option, fail
-from paceline_cli.render.terminal import say
+from paceline_cli.errors import EXIT_FAILED, EXIT_INTERRUPTED, bad_option, fail
+from paceline_cli.render.terminal import say, show
 
 if TYPE_CHECKING:
     from paceline_cli.evaluation.models import EvalModel
+
+_NOTHING_SPENT = "Nothing was spent. To run it without being asked, add --yes."
 
 Models = Annotated[
     list[str] | None,
@@ -54,8 +55,7 @@ def evaluate(
     chosen, models = chosen[:runners], _read_models(model or [], simulate=simulate)
     if paid := [each for each in models if each.provider]:
         print_estimate(paid, len(chosen), workload_of(chosen))
-        if not yes:
-            _confirm()
+        options.confirm("Run the evaluation?", yes=yes, if_declined=_NOTHING_SPENT)
 
     scores = []
     try:
@@ -83,13 +83,3 @@ def _read_models(typed: list[str], *, simulate: bool) -> "list[EvalModel]":
     providers = None if simulate else load_provider_settings()
     models = [options.read_option("--model", lambda t: read_model(t, providers), t) for t in typed]
     return list({each.name: each for each in [BUILT_IN, *models]}.values())
-
-
-def _confirm() -> None:
-    try:
-        agreed = typer.confirm("Run the evaluation?", err=True)
-    except typer.Abort:
-        say("")  # No answer was typed, so the question's line has not ended.
-        agreed = False
-    if not agreed:
-        fail("Nothing was spent. To run it without being asked, add --yes.", EXIT_USAGE)

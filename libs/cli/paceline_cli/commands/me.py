@@ -6,11 +6,10 @@ from typing import Annotated
 import typer
 
 from paceline_cli import options
-from paceline_cli.commands.admin_group import show
-from paceline_cli.commands.runner_group import Yes, confirm, open_me, runner_group
+from paceline_cli.commands.runner_group import Yes, open_me, runner_group
 from paceline_cli.errors import EXIT_USAGE, fail
-from paceline_cli.options import option, read_option
-from paceline_cli.render.terminal import plain, print_json
+from paceline_cli.options import confirm, option, read_option
+from paceline_cli.render.terminal import plain, print_json, show
 
 me = runner_group("Show or set your profile, and export or erase your data.")
 

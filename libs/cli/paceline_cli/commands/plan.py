@@ -1,6 +1,5 @@
 """The commands that get and show plans: `plan`, `resume` and `show`."""
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,7 +8,7 @@ import typer
 from paceline_cli import options
 from paceline_cli.errors import EXIT_FAILED, fail
 from paceline_cli.options import option
-from paceline_cli.render.terminal import say
+from paceline_cli.render.terminal import print_json, say
 
 if TYPE_CHECKING:
     from paceline import Me, PlanRequest
@@ -199,7 +198,7 @@ def resume(
         if plans and reporter.has_saving_job:
             set_time_zone_after_first_plan(client.me)
     if as_json:
-        print(json.dumps([saved.result.to_wire() for saved in plans], indent=2))
+        print_json([saved.result.to_wire() for saved in plans])
     else:
         for saved in plans:
             request = saved_request(saved.result, client_dir)

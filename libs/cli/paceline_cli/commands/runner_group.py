@@ -70,13 +70,3 @@ def open_me(connection: Connection) -> Iterator["Me"]:
             fail(str(error), EXIT_USAGE)
         except errors.StoppedWaiting as error:
             fail(f"{str(error).rstrip('.')}. {ADAPTING_ADVICE}", EXIT_STILL_RUNNING)
-
-
-def confirm(question: str, *, yes: bool) -> None:
-    """Ask before something that cannot be undone, and exit unless the answer is yes."""
-    try:
-        agreed = yes or typer.confirm(question, err=True)
-    except typer.Abort:
-        agreed = False
-    if not agreed:
-        fail("Nothing was changed. To go on without being asked, add --yes.", EXIT_USAGE)

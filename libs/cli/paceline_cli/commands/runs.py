@@ -7,18 +7,16 @@ from typing import Annotated
 import typer
 
 from paceline_cli import options
-from paceline_cli.commands.admin_group import show
 from paceline_cli.commands.runner_group import (
     Connection,
     Number,
     Yes,
-    confirm,
     open_me,
     runner_group,
 )
 from paceline_cli.errors import EXIT_FAILED, EXIT_INTERRUPTED, fail
-from paceline_cli.options import option, read_optional
-from paceline_cli.render.terminal import print_json, say
+from paceline_cli.options import confirm, option, read_optional
+from paceline_cli.render.terminal import print_json, say, show
 
 runs = runner_group("List, sum up, correct and delete your recorded runs.")
 

@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from paceline_cli import options
-from paceline_cli.commands.admin_group import show
-from paceline_cli.commands.runner_group import Connection, Yes, confirm, open_me, runner_group
+from paceline_cli.commands.runner_group import Connection, Yes, open_me, runner_group
 from paceline_cli.errors import bad_option, fail
-from paceline_cli.options import option
-from paceline_cli.render.terminal import plain, print_json, say
+from paceline_cli.options import confirm, option
+from paceline_cli.render.terminal import plain, print_json, say, show
 
 if TYPE_CHECKING:
     from uuid import UUID

@@ -5,8 +5,9 @@ from typing import Annotated, Any, cast
 import typer
 
 from paceline_cli import options
-from paceline_cli.commands.admin_group import User, admin_client, admin_group, check_id, show
+from paceline_cli.commands.admin_group import User, admin_client, admin_group, check_id
 from paceline_cli.errors import EXIT_USAGE, fail
+from paceline_cli.render.terminal import show
 
 webhooks = admin_group("List webhook deliveries, and send failed ones again.")
 

@@ -5,10 +5,9 @@ from typing import Annotated
 import typer
 
 from paceline_cli import options
-from paceline_cli.commands.admin_group import show
-from paceline_cli.commands.runner_group import Connection, Number, Yes, confirm, open_me
-from paceline_cli.options import option
-from paceline_cli.render.terminal import plain, print_json, say
+from paceline_cli.commands.runner_group import Connection, Number, Yes, open_me
+from paceline_cli.options import confirm, option
+from paceline_cli.render.terminal import plain, print_json, say, show
 
 
 def today(

@@ -6,7 +6,6 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from paceline.plan_dates import first_day, last_day
 from paceline_activities.cells import distance_unit
 from paceline_activities.duplicates import distinct_runs
 from paceline_activities.files import FileResult, ReadOptions, read_file
@@ -22,6 +21,7 @@ from paceline_activities.runs import (
     UnsupportedFormat,
     to_logged_runs,
 )
+from paceline_adapting.plan_dates import first_day, last_day
 from paceline_cli.connection import explain_client_errors
 from paceline_cli.dates import format_date
 from paceline_cli.errors import fail

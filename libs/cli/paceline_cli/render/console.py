@@ -1,8 +1,9 @@
-"""The Rich console and tables. Importing Rich is slow, so this is apart from `terminal`."""
+"""Rich's console, bar and tables. Importing Rich is slow, so this is apart from `terminal`."""
 
 from collections.abc import Iterable, Sequence
 
 from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.table import Column, Table
 
 from paceline_cli.render.terminal import plain, say
@@ -13,6 +14,20 @@ _PIPE_WIDTH = 400
 
 def open_console(*, stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def progress_bar(console: Console) -> Progress:
+    """Return a bar that leaves nothing behind. Outside a terminal, it is disabled."""
+    return Progress(
+        BarColumn(bar_width=30),
+        TaskProgressColumn(),
+        TextColumn("{task.description}", markup=False),
+        TimeElapsedColumn(),
+        console=console,
+        disable=not console.is_interactive,
+        redirect_stdout=False,
+        transient=True,
+    )
 
 
 def print_table(

@@ -4,11 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
-
 from paceline_cli.evaluation.models import EvalModel, Workload
 from paceline_cli.evaluation.scores import Evaluation, ModelScore
-from paceline_cli.render.console import open_console, print_table
+from paceline_cli.render.console import open_console, print_table, progress_bar
 from paceline_cli.render.terminal import plain, say, warn
 from paceline_training.core.draft import Repair
 
@@ -42,18 +40,8 @@ def print_estimate(models: Sequence[EvalModel], plans: int, work: Workload) -> N
 @contextmanager
 def show_progress(model: str, plans: int) -> Iterator[Callable[[str, float], None]]:
     """Yield a listener for each plan's progress. Outside a terminal, a plan gets one line."""
-    console = open_console(stderr=True)
     fractions: dict[str, float] = {}
-    bar = Progress(
-        BarColumn(bar_width=30),
-        TaskProgressColumn(),
-        TextColumn("{task.description}", markup=False),
-        TimeElapsedColumn(),
-        console=console,
-        disable=not console.is_interactive,
-        redirect_stdout=False,
-        transient=True,
-    )
+    bar = progress_bar(open_console(stderr=True))
     task = bar.add_task(plain(f"{model}: starting"), total=plans)
 
     def on_progress(runner: str, fraction: float) -> None:

@@ -6,14 +6,13 @@ from contextlib import contextmanager
 from typing import Self
 
 import typer
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from paceline import SavedJob, errors, events
 from paceline_cli.connection import RESUME_ADVICE, explain_client_errors
 from paceline_cli.dates import format_date
 from paceline_cli.errors import EXIT_INTERRUPTED
 from paceline_cli.parsing.quantities import race_name
-from paceline_cli.render.console import open_console
+from paceline_cli.render.console import open_console, progress_bar
 from paceline_cli.render.terminal import plain, say
 
 REPEAT_ERROR_SECONDS = 30
@@ -26,16 +25,7 @@ class ProgressReporter:
 
     def __init__(self) -> None:
         self._console = open_console(stderr=True)
-        self._bar = Progress(
-            BarColumn(bar_width=30),
-            TaskProgressColumn(),
-            TextColumn("{task.description}", markup=False),
-            TimeElapsedColumn(),
-            console=self._console,
-            disable=not self._console.is_interactive,
-            redirect_stdout=False,
-            transient=True,
-        )
+        self._bar = progress_bar(self._console)
         self._task = self._bar.add_task("contacting the server", total=1)
         self.job_accepted = False
         self.dropped_jobs = 0

@@ -3,6 +3,13 @@
 import json
 import re
 import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from paceline_contracts.base import ApiModel
+
+T = TypeVar("T", bound="ApiModel")
 
 # Whole colour and cursor sequences first, so that their digits are not left behind; then every
 # control character, and those that reorder the text around them.
@@ -24,6 +31,14 @@ def plain_lines(text: str) -> str:
 def print_json(value: object) -> None:
     # Escaped to ASCII, so that no control character reaches a terminal.
     print(json.dumps(value, indent=2))
+
+
+def show(response: T, print_tables: Callable[[T], None], as_json: bool) -> None:
+    """Print a response as JSON, or else with `print_tables`."""
+    if as_json:
+        print_json(response.to_wire())
+    else:
+        print_tables(response)
 
 
 def say(text: str) -> None:
