@@ -5,14 +5,14 @@ import pytest
 from tests.vectors.parsing import parsing_cases
 
 READ_TEXTS = """async ([parser, km, texts]) => {
-    const spelling = await import("./web/runner/spelling.js");
+    const parsing = await import("./web/runner/parsing.js");
     const { Mistyped } = await import("./web/shared/forms.js");
     const read = {
-        finishTime: (text) => spelling.readFinishTime(text, km, "km"),
-        pace: (text) => spelling.readPace(text, "km"),
-        timeLimit: spelling.readMinutes,
-        weeklyDistance: (text) => spelling.readWeeklyKm(text, "km"),
-        longestRun: (text) => spelling.readRunKm(text, "km"),
+        finishTime: (text) => parsing.readFinishTime(text, km, "km"),
+        pace: (text) => parsing.readPace(text, "km"),
+        timeLimit: parsing.readMinutes,
+        weeklyDistance: (text) => parsing.readWeeklyKm(text, "km"),
+        longestRun: (text) => parsing.readRunKm(text, "km"),
     }[parser];
     return texts.map((text) => {
         try { return read(text); }

@@ -9,7 +9,7 @@ pytestmark = pytest.mark.firefox
 
 DAY = 86_400
 READ_TEXTS = """async ([reader, texts]) => {
-    const typed = await import("./web/operator/typed.js");
+    const typed = await import("./web/operator/parsing.js");
     return texts.map((text) => {
         try { return typed[reader](text); } catch (error) { return error.message; }
     });

@@ -7,6 +7,7 @@
  * }} FetchEvent
  */
 
+// runner/installing.js fills this cache on the first visit.
 const CACHE = "paceline-runner";
 const PATIENCE_MS = 4000;
 const FILES = new URL("web/", location.href).href;

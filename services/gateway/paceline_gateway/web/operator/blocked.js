@@ -5,12 +5,12 @@ import { h } from "../shared/dom.js";
 import { button, field, input, select, submitButton } from "../shared/forms.js";
 import { ApiError } from "../shared/http.js";
 import { ban, liftBan, readBans, readCaller } from "./api.js";
-import { moment } from "./figures.js";
+import { dateAndTime } from "./figures.js";
 import { linkTo } from "./links.js";
 import { live } from "./live.js";
+import { readDuration, readText } from "./parsing.js";
 import { card, cardHeading, heading, table } from "./parts.js";
 import { attempt, savingForm, toastDone } from "./saving.js";
-import { readSpan, readText } from "./typed.js";
 
 const KINDS = { users: "User", ip: "Address" };
 const LONGEST_DAYS = 36_500;
@@ -27,7 +27,7 @@ export async function blockedScreen({ query, signal }) {
 
 /** @param {Ban} ban */
 export function banTerms({ expires_at: end }) {
-  return end ? `until ${moment(end)}` : "with no end";
+  return end ? `until ${dateAndTime(end)}` : "with no end";
 }
 
 /** @param {Bans} bans @param {() => Promise<void>} refresh */
@@ -53,8 +53,8 @@ function banTable({ users, ips }, refresh) {
     ],
     ["Kind", (row) => (row.isAddress ? KINDS.ip : KINDS.users)],
     ["Reason", (row) => row.reason, "wide"],
-    ["Since", (row) => moment(row.blocked_at), "unbroken"],
-    ["Until", (row) => (row.expires_at ? moment(row.expires_at) : "No end"), "unbroken"],
+    ["Since", (row) => dateAndTime(row.blocked_at), "unbroken"],
+    ["Until", (row) => (row.expires_at ? dateAndTime(row.expires_at) : "No end"), "unbroken"],
     ["Actions", unblock, "controls"],
   ]);
 }
@@ -77,7 +77,7 @@ function blockForm(query, refresh) {
     (reading) => ({
       scope: /** @type {Party["scope"]} */ (reading.texts.scope),
       name: reading.required("id", readText, "Say whom to block.") ?? "",
-      seconds: reading.optional("expires_at", (text) => readSpan(text, LONGEST_DAYS)),
+      seconds: reading.optional("expires_at", (text) => readDuration(text, LONGEST_DAYS)),
       reason: reading.optional("reason", readText),
     }),
     async ({ seconds, reason, ...party }) => {

@@ -1,9 +1,9 @@
 // What is spent of the budgets, as the overview, the usage and the limits show it.
 
 import { h } from "../shared/dom.js";
-import { counted } from "../shared/words.js";
-import { dollars, moment, percent } from "./figures.js";
+import { dateAndTime, dollars, percent } from "./figures.js";
 import { badge, card, cardHeading, concernNotice, table, userLink } from "./parts.js";
+import { counted } from "./words.js";
 
 const NEARLY_SPENT = 0.8;
 
@@ -18,13 +18,13 @@ export function budgetConcerns(spend) {
   /** @type {Concern[]} */
   const concerns = [];
   if (isSpent(spend)) {
-    const text = `New model work is refused until ${moment(renewsAt)}, your time.`;
+    const text = `New model work is refused until ${dateAndTime(renewsAt)}, your time.`;
     concerns.push({ tone: "error", title: "Today's budget is spent", text });
   } else if (budgetUsd && spentUsd + reservedUsd >= budgetUsd) {
     const text = "New model work waits or is refused until the running work ends.";
     concerns.push({ tone: "warning", title: "The rest of today's budget is reserved", text });
   } else if (budgetUsd && spentUsd >= NEARLY_SPENT * budgetUsd) {
-    const text = `${dollars(budgetUsd - spentUsd)} is left until ${moment(renewsAt)}, your time.`;
+    const text = `${dollars(budgetUsd - spentUsd)} is left until ${dateAndTime(renewsAt)}, your time.`;
     concerns.push({ tone: "warning", title: "Today's budget is nearly spent", text });
   }
   const { length } = topUsers.filter(isSpent);

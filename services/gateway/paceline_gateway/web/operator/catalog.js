@@ -5,10 +5,10 @@ import { h } from "../shared/dom.js";
 import { button, chips, field, input } from "../shared/forms.js";
 import { deleteModel, readCatalog, setModel } from "./api.js";
 import { exactDollars } from "./figures.js";
+import { readCount, readNewName, readPrice, readText } from "./parsing.js";
 import { badge, card, detail, heading, table } from "./parts.js";
 import { modelName, problemBadge } from "./problems.js";
 import { attempt, showSavingDialog } from "./saving.js";
-import { readCount, readNewName, readPrice, readText } from "./typed.js";
 
 const PRICE_HINT = "Dollars a million tokens. Empty is the list price";
 const SMALLEST_CONTEXT = 1024;

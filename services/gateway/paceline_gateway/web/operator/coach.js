@@ -4,9 +4,9 @@ import { h } from "../shared/dom.js";
 import { field } from "../shared/forms.js";
 import { readConfig, setConfig } from "./api.js";
 import { whole } from "./figures.js";
+import { readText } from "./parsing.js";
 import { card, heading } from "./parts.js";
 import { settingsForm } from "./saving.js";
-import { readText } from "./typed.js";
 
 /** @type {Record<string, {label: string, about: string, most: number, rows: number}>} */
 const TEXTS = {

@@ -1,9 +1,9 @@
 // Decides what needs an operator's attention, from the server's answers.
 
-import { counted } from "../shared/words.js";
 import { whole } from "./figures.js";
 import { linkTo } from "./links.js";
 import { describeProblem, modelName } from "./problems.js";
+import { counted } from "./words.js";
 
 /** @param {Config} config @returns {Concern[]} */
 export function providerConcerns({ providers }) {

@@ -1,6 +1,6 @@
 // Figures as an operator reads them. What is not known shows as a dash, never as 0.
 
-import { counted } from "../shared/words.js";
+import { counted } from "./words.js";
 
 const UNKNOWN = "–";
 const UNITS = Object.entries({ day: 86_400, hour: 3600, minute: 60 });
@@ -32,7 +32,7 @@ export function elapsed(ms) {
 }
 
 /** Formats a time in the browser's time zone. @param {string | number} when */
-export function moment(when) {
+export function dateAndTime(when) {
   return new Date(when).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
 }
 

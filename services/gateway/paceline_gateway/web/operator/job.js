@@ -2,14 +2,14 @@
 
 import { h } from "../shared/dom.js";
 import { button, notice } from "../shared/forms.js";
-import { titled } from "../shared/words.js";
 import { readJob } from "./api.js";
-import { dollars, elapsed, moment, whole } from "./figures.js";
+import { dateAndTime, dollars, elapsed, whole } from "./figures.js";
 import { linkTo } from "./links.js";
 import { live } from "./live.js";
 import { badge, card, factList, figureList, heading } from "./parts.js";
 import { canRetry, confirmRetryOf } from "./retries.js";
 import { callTable, timeline } from "./timeline.js";
+import { titled } from "./words.js";
 
 /** @type {Record<string, string>} */
 const TONES = { running: "info", waiting: "warning", complete: "good", failed: "error" };
@@ -38,7 +38,7 @@ function draw(job, refresh) {
   return [
     heading(
       `Job ${job.id.slice(0, 8)}`,
-      `${titled(job.route ?? "job")} started ${moment(job.createdAt)}`,
+      `${titled(job.route ?? "job")} started ${dateAndTime(job.createdAt)}`,
       canRetry(job) && button("Retry", () => confirmRetryOf([job], refresh), { kind: "primary" }),
     ),
     job.failure && notice("warning", job.failure),

@@ -2,14 +2,14 @@
 
 import { h } from "../shared/dom.js";
 import { button, field, form, input, textsOf } from "../shared/forms.js";
-import { counted, titled } from "../shared/words.js";
 import { listJobs, readCounts } from "./api.js";
-import { dollars, moment, whole } from "./figures.js";
+import { dateAndTime, dollars, whole } from "./figures.js";
 import { jobScreen, statusBadge, took } from "./job.js";
 import { linkHere } from "./links.js";
 import { live } from "./live.js";
 import { card, detail, filter, heading, jobLink, linkButton, table, userLink } from "./parts.js";
 import { canRetry, confirmRetryOf, confirmRetryOfAll } from "./retries.js";
+import { counted, titled } from "./words.js";
 
 const PAGE_JOBS = 25;
 const STATUSES = ["", "running", "waiting", "complete", "failed", "retryable"];
@@ -113,7 +113,7 @@ function jobsCard({ jobs }, ticked, retryAll, refresh) {
       ["Job", jobLink, "lead id"],
       ["Status", statusCell, "wide status"],
       ["Kind", (job) => titled(job.route ?? "–")],
-      ["Started", (job) => moment(job.createdAt), "unbroken"],
+      ["Started", (job) => dateAndTime(job.createdAt), "unbroken"],
       ["User", (job) => userLink(job.user), "unbroken"],
       ["Took", took, "figure"],
       ["Calls", (job) => whole(job.callCount), "figure"],

@@ -6,9 +6,9 @@ import { readConfig, readSpend, setConfig } from "./api.js";
 import { budgetCard, budgetNotices, topUsersCard } from "./budget.js";
 import { exactDollars, span, whole } from "./figures.js";
 import { live } from "./live.js";
+import { readCount, readDollars, readWindow } from "./parsing.js";
 import { card, cardHeading, heading } from "./parts.js";
 import { settingsForm } from "./saving.js";
-import { readCount, readDollars, readWindow } from "./typed.js";
 
 /** @typedef {{read: (text: string) => number, show: (figure: number) => string}} Kind */
 /** @typedef {Record<string, {label: string, kind: Kind, hint?: string}>} Fields By API name. */

@@ -6,7 +6,7 @@ import { messageOf } from "../shared/http.js";
 
 /** @typedef {import("../shared/dom.js").Child} Child */
 
-const CALM_SECONDS = 10;
+const IDLE_SECONDS = 10;
 const BUSY_SECONDS = 2;
 
 /**
@@ -32,7 +32,7 @@ export async function live(signal, read, draw, isBusy = () => false) {
   }
   function wait() {
     clearTimeout(timer);
-    timer = setTimeout(tick, 1000 * (isBusy(answer) ? BUSY_SECONDS : CALM_SECONDS));
+    timer = setTimeout(tick, 1000 * (isBusy(answer) ? BUSY_SECONDS : IDLE_SECONDS));
   }
   function tick() {
     if (signal.aborted) return;
@@ -63,13 +63,13 @@ export async function live(signal, read, draw, isBusy = () => false) {
 export function redraw(element, content) {
   const focused = document.activeElement;
   if (!focused || !element.contains(focused)) return void fill(element, content);
-  const namesakes = () =>
+  const sameNamed = () =>
     [...element.querySelectorAll(focused.localName)].filter(
       (each) => nameOf(each) === nameOf(focused),
     );
-  const position = namesakes().indexOf(focused);
+  const position = sameNamed().indexOf(focused);
   fill(element, content);
-  const successor = namesakes()[position] ?? document.querySelector("h1");
+  const successor = sameNamed()[position] ?? document.querySelector("h1");
   if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
 }
 

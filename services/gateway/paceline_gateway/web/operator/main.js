@@ -2,10 +2,9 @@
 
 import { byId, fill, focusHeading, h } from "../shared/dom.js";
 import { button, notice } from "../shared/forms.js";
-import { guard } from "../shared/gate.js";
+import { requireKey } from "../shared/gate.js";
 import { messageOf } from "../shared/http.js";
 import { useLanguage } from "../shared/messages.js";
-import { titled } from "../shared/words.js";
 import { adminKey } from "./api.js";
 import { blockedScreen } from "./blocked.js";
 import { catalogScreen } from "./catalog.js";
@@ -21,6 +20,7 @@ import { tiersScreen } from "./tiers.js";
 import { usageScreen } from "./usage.js";
 import { usersScreen } from "./users.js";
 import { webhooksScreen } from "./webhooks.js";
+import { titled } from "./words.js";
 
 /** @type {Record<string, import("./parts.js").Screen>} */
 const FIRST_SECTION = { overview: overviewScreen };
@@ -104,7 +104,7 @@ fill(
 );
 fill(byId("session"), button("Sign out", signOut, { kind: "quiet" }));
 await useLanguage("en");
-guard({
+requireKey({
   slot: adminKey,
   label: "Admin key",
   variable: "PACELINE_ADMIN_KEY",

@@ -13,7 +13,7 @@ import { card, cardHeading, figureList, heading, linkButton, table } from "./par
 import { today } from "./period.js";
 import { providerBadge } from "./providers.js";
 
-const GRAVEST_FIRST = ["error", "warning", "info"];
+const MOST_SERIOUS_FIRST = ["error", "warning", "info"];
 const MODELS_SHOWN = 5;
 
 /** @type {import("./parts.js").Screen} */
@@ -59,7 +59,7 @@ function concernsOf({ spend, counts, config, catalog, failures }) {
     ...(config ? [...providerConcerns(config), ...routeConcerns(config)] : []),
     ...(catalog ? modelConcerns(catalog, config?.providers ?? []) : []),
     ...(counts ? workConcerns(counts) : []),
-  ].sort((a, b) => GRAVEST_FIRST.indexOf(a.tone) - GRAVEST_FIRST.indexOf(b.tone));
+  ].sort((a, b) => MOST_SERIOUS_FIRST.indexOf(a.tone) - MOST_SERIOUS_FIRST.indexOf(b.tone));
 }
 
 /** @param {Concern[]} concerns */

@@ -1,6 +1,6 @@
 // Why a model or a provider is not being called.
 
-import { moment } from "./figures.js";
+import { dateAndTime } from "./figures.js";
 import { badge } from "./parts.js";
 
 /** @type {Record<Problem, {label: string, text: string}>} */
@@ -34,7 +34,7 @@ const PROBLEMS = {
 /** @param {{problem: Problem, paused_until?: string | null}} subject */
 export function describeProblem({ problem, paused_until: until }) {
   if (!until) return PROBLEMS[problem];
-  return { label: "Paused", text: `An admin has paused it until ${moment(until)}.` };
+  return { label: "Paused", text: `An admin has paused it until ${dateAndTime(until)}.` };
 }
 
 /** @param {Problem | null} problem */

@@ -5,10 +5,10 @@ import { button, field, input, notice } from "../shared/forms.js";
 import { pauseProvider, readCatalog, readConfig, resumeProvider } from "./api.js";
 import { providerConcerns } from "./concerns.js";
 import { live } from "./live.js";
+import { readDuration } from "./parsing.js";
 import { badge, card, concernNotice, heading, table } from "./parts.js";
 import { describeProblem, problemBadge } from "./problems.js";
 import { attempt, showSavingDialog } from "./saving.js";
-import { readSpan } from "./typed.js";
 
 /** @type {import("./parts.js").Screen} */
 export async function providersScreen({ signal }) {
@@ -68,7 +68,7 @@ function showPauseDialog(name, refresh) {
       field("For how long", input("seconds", { value: "10 minutes" }), "At most a day"),
     ],
     read: (reading) =>
-      reading.required("seconds", (text) => readSpan(text, 1), "Give a time.") ?? 0,
+      reading.required("seconds", (text) => readDuration(text, 1), "Give a time.") ?? 0,
     save: (seconds) => pauseProvider(name, seconds),
     reload: refresh,
   });

@@ -2,9 +2,9 @@
 
 import { confirmFirst } from "../shared/dialog.js";
 import { messageOf } from "../shared/http.js";
-import { counted } from "../shared/words.js";
 import { retryFailedJobs, retryJob } from "./api.js";
 import { attempt, toast } from "./saving.js";
+import { counted } from "./words.js";
 
 const COST = "The missing weeks are asked for again and paid for, even past a budget.";
 

@@ -6,9 +6,9 @@ import { button, field, input, select } from "../shared/forms.js";
 import { deleteTier, readConfig, setTier } from "./api.js";
 import { exactDollars, span, whole } from "./figures.js";
 import { modelList } from "./model-list.js";
+import { readCount, readDollars, readNewName, readWindow } from "./parsing.js";
 import { card, cardHeading, factList, figureList, heading } from "./parts.js";
 import { attempt, showSavingDialog } from "./saving.js";
-import { readCount, readDollars, readNewName, readWindow } from "./typed.js";
 
 /** @type {({name: Exclude<keyof Tier, "routes">, label: string} & import("./limits.js").Kind)[]} */
 const SETTINGS = [

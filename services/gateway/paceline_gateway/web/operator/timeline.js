@@ -1,9 +1,9 @@
 // A job's blocks, with each call placed in time.
 
 import { h } from "../shared/dom.js";
-import { counted, titled } from "../shared/words.js";
 import { dollars, elapsed, percent, whole } from "./figures.js";
 import { badge, card, cardHeading, table } from "./parts.js";
+import { counted, titled } from "./words.js";
 
 const LEGEND = { teal: "Answered", orange: "Partly kept", error: "Nothing kept", blue: "Running" };
 

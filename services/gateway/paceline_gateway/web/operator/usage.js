@@ -2,7 +2,6 @@
 
 import { h } from "../shared/dom.js";
 import { button, field, select } from "../shared/forms.js";
-import { counted, titled } from "../shared/words.js";
 import { readSpend, readUsage } from "./api.js";
 import { budgetCard, budgetNotices } from "./budget.js";
 import { dayChart } from "./day-chart.js";
@@ -18,6 +17,7 @@ import {
   periodName,
   today,
 } from "./period.js";
+import { counted, titled } from "./words.js";
 
 /** @typedef {import("./period.js").Period} Period */
 

@@ -3,13 +3,13 @@
 import { confirmFirst } from "../shared/dialog.js";
 import { h } from "../shared/dom.js";
 import { button } from "../shared/forms.js";
-import { counted, titled } from "../shared/words.js";
 import { listWebhooks, readCounts, retryFailedWebhooks, retryWebhook } from "./api.js";
-import { moment, whole } from "./figures.js";
+import { dateAndTime, whole } from "./figures.js";
 import { linkHere } from "./links.js";
 import { live } from "./live.js";
 import { badge, card, detail, filter, heading, jobLink, table } from "./parts.js";
 import { attempt } from "./saving.js";
+import { counted, titled } from "./words.js";
 
 const MOST_SHOWN = 100;
 /** @type {Record<string, string>} */
@@ -70,8 +70,12 @@ function deliveryTable(deliveries, refresh) {
     ["Event", (row) => h("code", {}, row.type), "lead id"],
     ["Status", state, "wide status"],
     ["Job", (row) => jobLink({ id: row.jobId, user: row.user })],
-    ["Created", (row) => moment(row.createdAt), "unbroken"],
-    ["Next attempt", (row) => (row.nextAttemptAt ? moment(row.nextAttemptAt) : "–"), "unbroken"],
+    ["Created", (row) => dateAndTime(row.createdAt), "unbroken"],
+    [
+      "Next attempt",
+      (row) => (row.nextAttemptAt ? dateAndTime(row.nextAttemptAt) : "–"),
+      "unbroken",
+    ],
     ["Attempts", (row) => whole(row.attempts), "figure"],
     ["Actions", sendAgain, "controls"],
   ]);

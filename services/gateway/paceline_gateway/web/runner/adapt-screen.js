@@ -14,7 +14,7 @@ import {
 import { t } from "../shared/messages.js";
 import { previewPlan } from "./api.js";
 import { attempt } from "./feedback.js";
-import { orderJob } from "./job.js";
+import { submitJob } from "./job.js";
 import { actions, hint, linkButton } from "./parts.js";
 import { personalFields, personalTexts, readPersonal } from "./personal-fields.js";
 import { currentWeekOf } from "./plan.js";
@@ -23,19 +23,19 @@ import { saved } from "./saved.js";
 import { CHANGED, state } from "./state.js";
 
 /** @param {View} view */
-export function adaptScreen({ followed, units, signal }) {
-  if (!followed) return "#new";
+export function adaptScreen({ activePlan, units, signal }) {
+  if (!activePlan) return "#new";
   if (saved.job.get()) return "#job";
   const title = h("h1", {}, t("adapt.title"));
   const back = linkButton(t("go_back"), "#plan");
-  if (followed.isInBrowser || currentWeekOf(followed) >= followed.plan.weeks.length) {
-    const why = followed.isInBrowser ? t("moving.needed") : t("adapt.too_late");
+  if (activePlan.isInBrowser || currentWeekOf(activePlan) >= activePlan.plan.weeks.length) {
+    const why = activePlan.isInBrowser ? t("moving.needed") : t("adapt.too_late");
     return h("div", { class: "stack narrow" }, title, h("p", {}, why), actions(back));
   }
-  const { request } = followed;
+  const { request } = activePlan;
   const now = personalTexts(request);
   // A draft holds until the facts that it started from change, which most revisions leave alone.
-  const basis = JSON.stringify([followed.planId, now]);
+  const basis = JSON.stringify([activePlan.planId, now]);
   const draft = saved.adaptDraft.get();
   const finding = h("div");
   const element = form(
@@ -76,7 +76,7 @@ export function adaptScreen({ followed, units, signal }) {
     showNotes(element, problems);
     if (Object.keys(problems).length) return focusProblem(element);
     return attempt(() => {
-      if (!saved.job.get()) orderJob({ changes });
+      if (!saved.job.get()) submitJob({ changes });
       location.replace("#job");
     });
   }

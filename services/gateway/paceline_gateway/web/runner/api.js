@@ -60,56 +60,56 @@ export function openAnswer({ key, lastEventId }, body, signal) {
 }
 
 /** @returns {Promise<Profile>} */
-export const readProfile = () => mine("GET", "");
+export const readProfile = () => callMe("GET", "");
 
 /** @param {Partial<Profile>} changes @returns {Promise<Profile>} */
-export const changeProfile = (changes) => mine("PUT", "", changes);
+export const changeProfile = (changes) => callMe("PUT", "", changes);
 
 /** @returns {Promise<object>} */
 export const exportMyData = () =>
   sendJson("GET", "api/me/export", { headers: identity(), seconds: 600 });
 
-export const eraseMyData = () => mine("DELETE", "");
+export const eraseMyData = () => callMe("DELETE", "");
 
 /** @returns {Promise<SavedPlan | null>} */
-export const readActivePlan = () => unlessMissing(mine("GET", "/plan"));
+export const readActivePlan = () => unlessMissing(callMe("GET", "/plan"));
 
 /** @param {string} id @param {number} [revision] @returns {Promise<SavedPlan>} */
 export const readPlan = (id, revision) =>
-  mine("GET", `${planPath(id)}${revision ? `?revision=${revision}` : ""}`);
+  callMe("GET", `${planPath(id)}${revision ? `?revision=${revision}` : ""}`);
 
 /** @returns {Promise<PlanListing[]>} */
-export const listPlans = async () => (await mine("GET", "/plans")).plans;
+export const listPlans = async () => (await callMe("GET", "/plans")).plans;
 
 /** A plan that was deleted has none. @param {string} id @returns {Promise<Revision[]>} */
 export const listRevisions = async (id) =>
-  (await unlessMissing(mine("GET", `${planPath(id)}/revisions`)))?.revisions ?? [];
+  (await unlessMissing(callMe("GET", `${planPath(id)}/revisions`)))?.revisions ?? [];
 
 /** @param {object} result @returns {Promise<SavedPlan>} */
-export const importPlan = (result) => mine("POST", "/plans", result);
+export const importPlan = (result) => callMe("POST", "/plans", result);
 
 /** @param {string} id */
-export const activatePlan = (id) => mine("POST", `${planPath(id)}/activate`);
+export const activatePlan = (id) => callMe("POST", `${planPath(id)}/activate`);
 
 /** @param {string} id */
-export const deletePlan = (id) => mine("DELETE", planPath(id));
+export const deletePlan = (id) => callMe("DELETE", planPath(id));
 
 /** @param {{planId: string, revision: number, toRevision?: number}} undo */
-export const undoChange = (undo) => mine("POST", "/plan/undo", undo);
+export const undoChange = (undo) => callMe("POST", "/plan/undo", undo);
 
 /** @returns {Promise<Review | null>} */
-export const reviewPlan = () => unlessMissing(mine("POST", "/plan/review"));
+export const reviewPlan = () => unlessMissing(callMe("POST", "/plan/review"));
 
 /** @param {string} id @param {MarkChange} change */
-export const markWorkout = (id, change) => mine("PATCH", `/plan/workouts/${id}`, change);
+export const markWorkout = (id, change) => callMe("PATCH", `/plan/workouts/${id}`, change);
 
 /** @param {string} id @param {Day} date @returns {Promise<{warnings: {message: string}[]}>} */
-export const moveWorkout = (id, date) => mine("POST", `/plan/workouts/${id}/move`, { date });
+export const moveWorkout = (id, date) => callMe("POST", `/plan/workouts/${id}/move`, { date });
 
 /** @returns {Promise<{url: string}>} */
-export const newCalendarLink = () => mine("POST", "/calendar");
+export const newCalendarLink = () => callMe("POST", "/calendar");
 
-export const endCalendarLink = () => mine("DELETE", "/calendar");
+export const endCalendarLink = () => callMe("DELETE", "/calendar");
 
 /** @param {File[]} files @param {Record<string, string>} options @returns {Promise<ImportReport>} */
 export function uploadRuns(files, options) {
@@ -120,20 +120,20 @@ export function uploadRuns(files, options) {
 }
 
 /** @param {string} id @returns {Promise<ImportReport>} */
-export const readImport = (id) => mine("GET", `/imports/${id}`);
+export const readImport = (id) => callMe("GET", `/imports/${id}`);
 
 /** @param {string} cursor @returns {Promise<{activities: Run[], nextCursor?: string}>} */
 export const listRuns = (cursor) =>
-  mine("GET", `/activities?${new URLSearchParams({ limit: "30", ...(cursor && { cursor }) })}`);
+  callMe("GET", `/activities?${new URLSearchParams({ limit: "30", ...(cursor && { cursor }) })}`);
 
 /** @param {string} id @param {Partial<Run>} changes */
-export const correctRun = (id, changes) => mine("PATCH", `/activities/${id}`, changes);
+export const correctRun = (id, changes) => callMe("PATCH", `/activities/${id}`, changes);
 
 /** @param {string} id */
-export const deleteRun = (id) => mine("DELETE", `/activities/${id}`);
+export const deleteRun = (id) => callMe("DELETE", `/activities/${id}`);
 
 /** @returns {Promise<{planRequest: Partial<PlanRequest>}>} */
-export const readRunSummary = () => mine("GET", "/activities/summary");
+export const readRunSummary = () => callMe("GET", "/activities/summary");
 
 /** @returns {Promise<{url: string, expiresAt: string, qrCode: string[]}>} */
 export const newPairingLink = () => sendJson("POST", "api/pairings", { headers: identity() });
@@ -142,7 +142,7 @@ export const newPairingLink = () => sendJson("POST", "api/pairings", { headers: 
 export const usePairingLink = (code) => sendJson("POST", "pair", { body: { code } });
 
 /** @param {string} method @param {string} path Below /api/me. @param {unknown} [body] */
-function mine(method, path, body) {
+function callMe(method, path, body) {
   return sendJson(method, `api/me${path}`, { headers: identity(), body });
 }
 

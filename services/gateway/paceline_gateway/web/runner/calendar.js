@@ -11,8 +11,8 @@ import { actions, hint, linkButton } from "./parts.js";
 import { linkToCopy } from "./secret-link.js";
 import { refresh, state } from "./state.js";
 
-/** @param {SavedPlan} followed */
-export function showCalendarDialog(followed) {
+/** @param {SavedPlan} activePlan */
+export function showCalendarDialog(activePlan) {
   const offer = h("div", { class: "stack tight" });
   const trouble = h("div");
   /** A toast would be behind the dialog. @param {() => Promise<unknown>} change */
@@ -51,9 +51,9 @@ export function showCalendarDialog(followed) {
     );
   }
 
-  if (followed.isInBrowser) fill(offer, h("p", {}, t("moving.needed")));
+  if (activePlan.isInBrowser) fill(offer, h("p", {}, t("moving.needed")));
   else showOffer(Boolean(state.copy?.profile.hasCalendar));
-  const download = inDialog(() => downloadPlan(followed.plan, "ics"));
+  const download = inDialog(() => downloadPlan(activePlan.plan, "ics"));
   showDialog(t("calendar.title"), (close) =>
     h(
       "div",

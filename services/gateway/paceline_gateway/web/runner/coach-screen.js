@@ -5,7 +5,7 @@ import { fill, h } from "../shared/dom.js";
 import { button, form, notice } from "../shared/forms.js";
 import { icon } from "../shared/icons.js";
 import { t } from "../shared/messages.js";
-import { hearAnswer } from "./coach.js";
+import { receiveAnswer } from "./coach.js";
 import { timeZone } from "./days.js";
 import { exchangeView } from "./exchange.js";
 import { attempt, explain } from "./feedback.js";
@@ -18,8 +18,8 @@ const EXCHANGES_KEPT = 50;
 const EXCHANGES_SENT = 10;
 
 /** Each plan has a conversation of its own. @param {View} view */
-export function coachScreen({ followed, units, signal }) {
-  const planId = followed?.planId ?? "no plan";
+export function coachScreen({ activePlan, units, signal }) {
+  const planId = activePlan?.planId ?? "no plan";
   const log = h("div", { class: "talk", role: "log", tabindex: 0, "aria-label": t("coach.log") });
   const trouble = h("div", { class: "coach-trouble", role: "status" });
   const box = h(
@@ -49,7 +49,7 @@ export function coachScreen({ followed, units, signal }) {
     { kind: "quiet" },
   );
   /** Set while an answer is being received. @type {AbortController | null} */
-  let hearing = null;
+  let receiving = null;
 
   const allChats = () => saved.chat.get() ?? [];
   const chat = () => allChats().filter((each) => each.planId === planId);
@@ -66,7 +66,7 @@ export function coachScreen({ followed, units, signal }) {
     fill(log, exchanges.length ? exchanges.map(view) : h("div", { class: "starters" }, starters));
     clear.hidden = !exchanges.length;
     const last = exchanges.at(-1);
-    if (last?.state === "open") hear(last, exchanges.slice(0, -1));
+    if (last?.state === "open") receive(last, exchanges.slice(0, -1));
     log.scrollTop = log.scrollHeight;
   }
 
@@ -74,7 +74,7 @@ export function coachScreen({ followed, units, signal }) {
   function ask(question) {
     if (!question) return false;
     try {
-      if (hearing) throw new Error(t("coach.wait"));
+      if (receiving) throw new Error(t("coach.wait"));
       if (question.length > MOST_QUESTION_CHARS) {
         throw new Error(t("form.too_long", { most: MOST_QUESTION_CHARS, typed: question.length }));
       }
@@ -92,9 +92,9 @@ export function coachScreen({ followed, units, signal }) {
   }
 
   /** @param {Exchange} exchange @param {Exchange[]} earlier */
-  async function hear(exchange, earlier) {
-    hearing = new AbortController();
-    const wanted = AbortSignal.any([signal, hearing.signal]);
+  async function receive(exchange, earlier) {
+    receiving = new AbortController();
+    const wanted = AbortSignal.any([signal, receiving.signal]);
     const onChange = () => {
       const atEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 48;
       log.lastElementChild?.replaceWith(view(exchange));
@@ -102,7 +102,7 @@ export function coachScreen({ followed, units, signal }) {
       saved.chat.set(allChats().map((each) => (each.key === exchange.key ? exchange : each)));
     };
     try {
-      await hearAnswer(exchange, coachRequest(exchange.question, earlier, followed, units), {
+      await receiveAnswer(exchange, coachRequest(exchange.question, earlier, activePlan, units), {
         signal: wanted,
         onChange,
         onTrouble: (why) => say("warning", why && t("still_trying", { why })),
@@ -110,12 +110,12 @@ export function coachScreen({ followed, units, signal }) {
     } catch (error) {
       if (!wanted.aborted) say("error", explain(error));
     }
-    if (!wanted.aborted) hearing = null;
+    if (!wanted.aborted) receiving = null;
   }
 
   function forget() {
-    hearing?.abort();
-    hearing = null;
+    receiving?.abort();
+    receiving = null;
     saved.chat.set(otherChats());
     redraw();
   }
@@ -135,7 +135,7 @@ export function coachScreen({ followed, units, signal }) {
     composer.requestSubmit();
   });
   // Another tab has asked a question, or cleared them all.
-  addEventListener("storage", ({ key }) => key === saved.chat.name && !hearing && draw(), {
+  addEventListener("storage", ({ key }) => key === saved.chat.name && !receiving && draw(), {
     signal,
   });
   // It has no height until it is on the page.
@@ -160,10 +160,10 @@ export function coachScreen({ followed, units, signal }) {
 
 /**
  * The server adds the saved plan and runs. A plan that is only in the browser is sent along.
- * @param {string} question @param {Exchange[]} earlier @param {SavedPlan | null} followed
+ * @param {string} question @param {Exchange[]} earlier @param {SavedPlan | null} activePlan
  * @param {Units} units
  */
-function coachRequest(question, earlier, followed, units) {
+function coachRequest(question, earlier, activePlan, units) {
   const whole = earlier.filter((each) => each.state === "whole").slice(-EXCHANGES_SENT);
   return {
     userQuestion: question,
@@ -171,7 +171,7 @@ function coachRequest(question, earlier, followed, units) {
     units,
     timeZone: timeZone(),
     includeModel: true,
-    ...(followed?.isInBrowser ? { data: { trainingPlan: followed } } : { useSaved: true }),
+    ...(activePlan?.isInBrowser ? { data: { trainingPlan: activePlan } } : { useSaved: true }),
     conversationHistory: whole.flatMap(({ question, text, workout }) => [
       { role: "user", content: question },
       {

@@ -18,17 +18,21 @@ const SILENCE_MS = 15_000;
  * @param {() => void} watcher.onChange
  * @param {(trouble: string) => void} watcher.onTrouble
  */
-export async function hearAnswer(exchange, body, { signal, onChange, onTrouble }) {
+export async function receiveAnswer(exchange, body, { signal, onChange, onTrouble }) {
   async function listen() {
-    const line = new AbortController();
+    const connection = new AbortController();
     let timer = 0;
     const expectMore = () => {
       clearTimeout(timer);
-      timer = setTimeout(() => line.abort(), SILENCE_MS);
+      timer = setTimeout(() => connection.abort(), SILENCE_MS);
     };
     try {
       expectMore();
-      const response = await openAnswer(exchange, body, AbortSignal.any([signal, line.signal]));
+      const response = await openAnswer(
+        exchange,
+        body,
+        AbortSignal.any([signal, connection.signal]),
+      );
       onTrouble("");
       for await (const { id, data } of eventsOf(response, expectMore)) {
         signal.throwIfAborted();
@@ -39,16 +43,16 @@ export async function hearAnswer(exchange, body, { signal, onChange, onTrouble }
       throw unreachable();
     } finally {
       clearTimeout(timer);
-      line.abort();
+      connection.abort();
     }
   }
 
   /** Tells if a retry can help. A 503 without Retry-After means that no model is set up. */
-  const passes = (/** @type {ApiError} */ { status, retryAfter }) =>
+  const isTemporary = (/** @type {ApiError} */ { status, retryAfter }) =>
     [0, 502, 504].includes(status) || (status === 503 && (retryAfter > 0 || isBegun(exchange)));
 
   try {
-    await retrying(listen, { signal, onTrouble, passes });
+    await retrying(listen, { signal, onTrouble, isTemporary });
   } catch (error) {
     if (!(error instanceof ApiError) || error.status === 401) throw error;
     fail(exchange, explain(error));

@@ -21,7 +21,7 @@ export function toast(kind, text) {
   if (kind === "info") timer = setTimeout(clearToast, TOAST_MS);
 }
 
-export function clearToast() {
+function clearToast() {
   fill(byId("toast"));
 }
 
@@ -46,7 +46,7 @@ export async function attempt(change) {
   try {
     await change();
   } catch (error) {
-    // The form for the key, or the word on sign-in, has replaced the screen.
+    // The form for the key, or the sign-in notice, has replaced the screen.
     if (hasStatus(error, 401)) return;
     toast("error", explainChange(error));
   }

@@ -18,7 +18,7 @@ import { explain } from "./feedback.js";
 import { RACES, readGoal, usualRaceDay } from "./goal.js";
 import { fieldsToFill, startingDraft, textsFromRuns } from "./goal-draft.js";
 import { goalFields } from "./goal-fields.js";
-import { orderJob } from "./job.js";
+import { submitJob } from "./job.js";
 import { overview } from "./overview.js";
 import { hint } from "./parts.js";
 import { chosenLanguage } from "./preferences.js";
@@ -29,7 +29,7 @@ import { isSerious, seriousWarningsBox, warningNotices } from "./warnings.js";
 const TYPING_PAUSE_SECONDS = 0.25;
 
 /** @param {View} view */
-export function goalScreen({ followed, units, isRedraw, signal }) {
+export function goalScreen({ activePlan, units, isRedraw, signal }) {
   if (saved.job.get()) return "#job";
   const draft = startingDraft(units, isRedraw);
   const placeholder = h("p", { class: "muted" });
@@ -52,7 +52,7 @@ export function goalScreen({ followed, units, isRedraw, signal }) {
       serious.element,
       trouble,
       submitButton(t("form.submit")),
-      hint(followed ? t("form.old_plan_stays") : t("form.kept_on_server")),
+      hint(activePlan ? t("form.old_plan_stays") : t("form.kept_on_server")),
     ),
     h(
       "section",
@@ -174,7 +174,7 @@ export function goalScreen({ followed, units, isRedraw, signal }) {
       showPreview(preview);
       if (!serious.requireAgreement()) return;
       // Another tab may have started a job, which must not be lost.
-      if (!saved.job.get()) orderJob({ request: { ...request, save: true }, preview });
+      if (!saved.job.get()) submitJob({ request: { ...request, save: true }, preview });
       location.replace("#job");
     } catch (error) {
       if (wanted.aborted) return;

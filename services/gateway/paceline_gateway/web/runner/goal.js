@@ -3,7 +3,6 @@
 import { Mistyped, Reading } from "../shared/forms.js";
 import { t } from "../shared/messages.js";
 import { addDays, daysBetween, longDate, weekdayOf } from "./days.js";
-import { readDay, readPersonal } from "./personal-fields.js";
 import {
   readAge,
   readClimbMetres,
@@ -12,7 +11,8 @@ import {
   readPace,
   readRunKm,
   readWeeklyKm,
-} from "./spelling.js";
+} from "./parsing.js";
+import { readDay, readPersonal } from "./personal-fields.js";
 import { clock, distance, duration, pace } from "./units.js";
 
 /** @typedef {import("../shared/forms.js").Texts} Texts */

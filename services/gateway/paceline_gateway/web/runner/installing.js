@@ -1,5 +1,6 @@
 // Registers the service worker. Browsers offer one only over HTTPS and on localhost.
 
+// The worker has the same name. It is a classic script, so it cannot import it.
 const CACHE = "paceline-runner";
 const WORKER = "service-worker.js";
 

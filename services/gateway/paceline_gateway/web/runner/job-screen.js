@@ -5,7 +5,7 @@ import { fill, h } from "../shared/dom.js";
 import { button, notice } from "../shared/forms.js";
 import { t } from "../shared/messages.js";
 import { actionButton } from "./feedback.js";
-import { dropJob, orderJob, PROGRESSED, progress, stopJob } from "./job.js";
+import { dropJob, PROGRESSED, progress, stopJob, submitJob } from "./job.js";
 import { overview } from "./overview.js";
 import { actions, hint } from "./parts.js";
 import { saved } from "./saved.js";
@@ -43,7 +43,7 @@ function failure(job) {
     notice("error", job.failure),
     job.accepted && hint(t("job.weeks_are_kept")),
     actions(
-      actionButton(t("try_again"), () => orderJob(job), { kind: "primary" }),
+      actionButton(t("try_again"), () => submitJob(job), { kind: "primary" }),
       actionButton(t("go_back"), goBack),
     ),
   ];
@@ -69,7 +69,7 @@ function waiting(job, signal) {
       meter,
       cells.map((isWritten) => h("i", { class: isWritten && "written" })),
     );
-    const delay = wordOnTheDelay();
+    const delay = delayMessage();
     if (news.textContent !== delay) fill(news, delay && notice("warning", delay));
   }
   addEventListener(PROGRESSED, draw, { signal });
@@ -91,7 +91,7 @@ function waiting(job, signal) {
   ];
 }
 
-function wordOnTheDelay() {
+function delayMessage() {
   const { trouble, status, lastNewsAt } = progress;
   if (trouble) return t("still_trying", { why: trouble });
   if (status?.waiting) return t("job.model_away");

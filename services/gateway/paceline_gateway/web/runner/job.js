@@ -28,12 +28,12 @@ let following = new AbortController();
 
 /** @typedef {{signal: AbortSignal, onTrouble: (trouble: string) => void}} Watcher */
 
-/** @param {Pick<SavedJob, "request" | "preview" | "changes" | "adapting">} order */
-export function orderJob({ request, preview, changes, adapting }) {
+/** @param {Pick<SavedJob, "request" | "preview" | "changes" | "adapting">} job */
+export function submitJob({ request, preview, changes, adapting }) {
   const failed = saved.job.get();
   const planIdBefore = state.copy?.plan?.planId;
   saved.job.set({ id: newUuid(), request, preview, changes, adapting, planIdBefore });
-  if (failed) spend(failed.id);
+  if (failed) deleteOnServer(failed.id);
   followJob();
   notifyChange();
 }
@@ -46,7 +46,7 @@ export function stopJob(job) {
 
 /** Forgets a job that has ended, and has the server erase it. @param {SavedJob} job */
 export function dropJob(job) {
-  spend(job.id);
+  deleteOnServer(job.id);
   if (saved.job.get()?.id === job.id) saved.job.clear();
   notifyChange();
 }
@@ -72,7 +72,7 @@ export async function followJob() {
 }
 
 /** What cannot be deleted now is tried again at the next visit. */
-export async function deleteSpentJobs() {
+export async function deleteEndedJobs() {
   for (const id of saved.spentJobs.get() ?? []) {
     try {
       await deleteJob(id);
@@ -170,8 +170,8 @@ function update(job, changes) {
   notifyChange();
 }
 
-/** @param {string} id */
-function spend(id) {
+/** The id is saved first, so that a later visit can try again. @param {string} id */
+function deleteOnServer(id) {
   saved.spentJobs.set([...new Set([...(saved.spentJobs.get() ?? []), id])]);
-  deleteSpentJobs();
+  deleteEndedJobs();
 }

@@ -3,7 +3,7 @@
 import { closeDialogs } from "../shared/dialog.js";
 import { byId, fill, focusHeading, h } from "../shared/dom.js";
 import { button, chips, notice } from "../shared/forms.js";
-import { guard } from "../shared/gate.js";
+import { requireKey } from "../shared/gate.js";
 import { ApiError, messageOf, TOKEN_REFUSED } from "../shared/http.js";
 import { icon } from "../shared/icons.js";
 import { t, useLanguage } from "../shared/messages.js";
@@ -16,7 +16,7 @@ import { attempt } from "./feedback.js";
 import { goalScreen } from "./goal-screen.js";
 import { historyScreen } from "./history-screen.js";
 import { keepPageForOffline } from "./installing.js";
-import { deleteSpentJobs, followJob } from "./job.js";
+import { deleteEndedJobs, followJob } from "./job.js";
 import { jobScreen } from "./job-screen.js";
 import { pairingScreen } from "./pairing.js";
 import { planScreen } from "./plan-screen.js";
@@ -35,7 +35,7 @@ import { takeDroppedFiles } from "./upload.js";
  * @property {(view: View) => Promise<HTMLElement | string> | HTMLElement | string} make
  *   It returns the screen, or the fragment to go to instead.
  * @property {string} tab
- * @property {boolean} [isForm] News from the server must not redraw it under the runner's hands.
+ * @property {boolean} [isForm] A change on the server must not redraw it while the runner types.
  */
 
 /** @type {Map<string, Screen>} */
@@ -102,9 +102,9 @@ async function draw() {
   making = new AbortController();
   const { signal } = making;
   const content = await (async () => {
-    const followed = active && (await planInUnits(active, units));
+    const activePlan = active && (await planInUnits(active, units));
     signal.throwIfAborted();
-    return wanted.make({ followed, units, path, isRedraw, signal });
+    return wanted.make({ activePlan, units, path, isRedraw, signal });
   })().catch((error) => (signal.aborted ? "" : failureScreen(error)));
   if (signal.aborted) return;
   if (typeof content === "string") return location.replace(content);
@@ -170,10 +170,10 @@ function replaceKeepingPlace(content) {
   }
   fill(screen, content);
   if (!focused) return;
-  const twin = [...screen.querySelectorAll(focused.localName)].find((each) =>
+  const counterpart = [...screen.querySelectorAll(focused.localName)].find((each) =>
     focused.id ? each.id === focused.id : each.textContent === focused.textContent,
   );
-  const target = twin instanceof HTMLElement ? twin : screen.querySelector("h1");
+  const target = counterpart instanceof HTMLElement ? counterpart : screen.querySelector("h1");
   if (target?.localName === "h1") target.tabIndex = -1;
   target?.focus({ preventScroll: true });
 }
@@ -202,7 +202,7 @@ function enter() {
   draw();
   refreshNow().then(draw);
   followJob();
-  deleteSpentJobs();
+  deleteEndedJobs();
 }
 
 async function refreshNow() {
@@ -211,7 +211,7 @@ async function refreshNow() {
   await refresh();
 }
 
-/** Turns the page at midnight, and picks up what other devices and the server have done. */
+/** Redraws at midnight, and picks up what other devices and the server have done. */
 function tick() {
   if (document.hidden) return;
   const isNewDay = drawn.day !== today();
@@ -257,7 +257,7 @@ takeDroppedFiles(() => {
   if (location.hash !== "#new") location.hash = "#runs";
   return true;
 });
-guard({
+requireKey({
   slot: saved.appKey,
   label: t("gate.app_key"),
   variable: "PACELINE_APP_KEY",

@@ -17,12 +17,12 @@ const FEELINGS = ["easy", "right", "hard", "too_hard"];
 
 /**
  * Done and Missed. A second tap takes the mark back.
- * @param {SavedPlan} followed @param {Workout} workout @param {"icons" | "words"} look
+ * @param {SavedPlan} savedPlan @param {Workout} workout @param {"icons" | "words"} look
  */
-export function markButtons(followed, workout, look) {
-  const { status, activity } = progressOf(followed, workout);
+export function markButtons(savedPlan, workout, look) {
+  const { status, activity } = progressOf(savedPlan, workout);
   // A workout of a later week can be given up, but it cannot have been run.
-  const isAhead = weekNumberOf(workout.date, followed.startDate) > currentWeekOf(followed);
+  const isAhead = weekNumberOf(workout.date, savedPlan.startDate) > currentWeekOf(savedPlan);
   /** @param {"done" | "skipped"} value @param {string} word */
   const markButton = (value, word) => {
     // How it felt also says that it was done, so that goes whenever Done does.
@@ -38,7 +38,7 @@ export function markButtons(followed, workout, look) {
       "aria-label": look === "icons" && `${word}: ${longDate(workout.date)}`,
       "aria-pressed": String(status === value),
       "aria-disabled": isFixed && "true",
-      onclick: !isFixed && once(() => mark(followed, workout, change)),
+      onclick: !isFixed && once(() => mark(savedPlan, workout, change)),
     };
     return h("button", props, icon(value === "done" ? "check" : "cross"), look === "words" && word);
   };
@@ -50,17 +50,17 @@ export function markButtons(followed, workout, look) {
   );
 }
 
-/** @param {SavedPlan} followed @param {Workout} workout @param {string} place Makes ids unique. */
-export function feelingButtons(followed, workout, place) {
-  const { status, mark: { felt } = {} } = progressOf(followed, workout);
-  if (followed.isInBrowser || status !== "done") return null;
+/** @param {SavedPlan} savedPlan @param {Workout} workout @param {string} place Makes ids unique. */
+export function feelingButtons(savedPlan, workout, place) {
+  const { status, mark: { felt } = {} } = progressOf(savedPlan, workout);
+  if (savedPlan.isInBrowser || status !== "done") return null;
   const choices = FEELINGS.map((value) => {
     const props = {
       type: "button",
       id: `${place}-${value}-${workout.id}`,
       "aria-pressed": String(felt === value),
       onclick: once(() =>
-        mark(followed, workout, { status: "done", felt: felt === value ? null : value }),
+        mark(savedPlan, workout, { status: "done", felt: felt === value ? null : value }),
       ),
     };
     return h("button", props, t(`felt.${value}`));
@@ -73,42 +73,42 @@ export function feelingButtons(followed, workout, place) {
   );
 }
 
-/** The rarer things to do with a workout. @param {SavedPlan} followed @param {Workout} workout */
-export function otherActions(followed, workout) {
-  if (followed.isInBrowser) return null;
-  const { mark: { pain, painNote } = {} } = progressOf(followed, workout);
+/** The rarer things to do with a workout. @param {SavedPlan} savedPlan @param {Workout} workout */
+export function otherActions(savedPlan, workout) {
+  if (savedPlan.isInBrowser) return null;
+  const { mark: { pain, painNote } = {} } = progressOf(savedPlan, workout);
   const isRace = workout.isRace || workout.isTuneUp;
   return [
     pain && notice("warning", h("b", {}, t("pain.reported")), " ", painNote),
     actions(
       pain
-        ? actionButton(t("pain.take_back"), () => mark(followed, workout, { pain: false }))
-        : button(t("pain.title"), () => askAboutPain(followed, workout)),
-      !isRace && button(t("move.title"), () => askForDay(followed, workout)),
+        ? actionButton(t("pain.take_back"), () => mark(savedPlan, workout, { pain: false }))
+        : button(t("pain.title"), () => askAboutPain(savedPlan, workout)),
+      !isRace && button(t("move.title"), () => askForDay(savedPlan, workout)),
     ),
   ];
 }
 
-/** @param {SavedPlan} followed @param {Workout} workout @param {MarkChange} change */
-async function mark(followed, workout, change) {
-  if (followed.isInBrowser) {
-    markInBrowser(followed.planId, workout.date, change.status);
+/** @param {SavedPlan} savedPlan @param {Workout} workout @param {MarkChange} change */
+async function mark(savedPlan, workout, change) {
+  if (savedPlan.isInBrowser) {
+    markInBrowser(savedPlan.planId, workout.date, change.status);
     return notifyChange();
   }
   await markWorkout(workout.id, change).finally(refresh);
 }
 
-/** @param {SavedPlan} followed @param {Workout} workout */
-function askAboutPain(followed, workout) {
+/** @param {SavedPlan} savedPlan @param {Workout} workout */
+function askAboutPain(savedPlan, workout) {
   const note = h("textarea", { name: "note", rows: 2, dir: "auto", maxlength: MOST_NOTE_CHARS });
   askInDialog(t("pain.title"), [field(t("pain.what"), note), hint(t("pain.advice"))], (texts) =>
-    mark(followed, workout, { pain: true, painNote: texts.note || null }),
+    mark(savedPlan, workout, { pain: true, painNote: texts.note || null }),
   );
 }
 
-/** @param {SavedPlan} followed @param {Workout} workout */
-function askForDay(followed, workout) {
-  const range = { min: followed.startDate, max: lastDayOf(followed) };
+/** @param {SavedPlan} savedPlan @param {Workout} workout */
+function askForDay(savedPlan, workout) {
+  const range = { min: savedPlan.startDate, max: lastDayOf(savedPlan) };
   const day = input("date", { type: "date", value: workout.date, ...range });
   askInDialog(t("move.title"), [field(t("move.day"), day)], async ({ date = "" }) => {
     if (!(range.min <= date && date <= range.max)) throw new Error(t("move.outside"));

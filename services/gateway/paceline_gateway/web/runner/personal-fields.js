@@ -4,7 +4,7 @@ import { h } from "../shared/dom.js";
 import { button, chips, field, input, Mistyped, note } from "../shared/forms.js";
 import { t } from "../shared/messages.js";
 import { MOST_NOTE_CHARS } from "./marks.js";
-import { readRunKm } from "./spelling.js";
+import { readRunKm } from "./parsing.js";
 import { distance } from "./units.js";
 
 /** @typedef {import("../shared/forms.js").Texts} Texts */

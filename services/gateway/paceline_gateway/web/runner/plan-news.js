@@ -17,10 +17,10 @@ const DAYS_AS_NEWS = 7;
 // The runner has just seen these happen.
 const NOT_NEWS = ["created", "imported", "moved", "undone"];
 
-/** One line, so that today's workout stays on the first screen. @param {SavedPlan} followed */
-export function seriousWarnings(followed) {
-  const serious = followed.plan.warnings.filter(isSerious);
-  if (!serious.length || ageInDays(followed) >= DAYS_AS_NEWS) return null;
+/** One line, so that today's workout stays on the first screen. @param {SavedPlan} activePlan */
+export function seriousWarnings(activePlan) {
+  const serious = activePlan.plan.warnings.filter(isSerious);
+  if (!serious.length || ageInDays(activePlan) >= DAYS_AS_NEWS) return null;
   const title = t("news.warnings", { count: serious.length });
   return h(
     "details",
@@ -30,43 +30,44 @@ export function seriousWarnings(followed) {
   );
 }
 
-/** @param {SavedPlan} followed */
-export function planNews(followed) {
+/** @param {SavedPlan} activePlan */
+export function planNews(activePlan) {
   const isNews =
-    !NOT_NEWS.includes(followed.reason) &&
-    ageInDays(followed) < DAYS_AS_NEWS &&
-    saved.seenVersion.get() !== versionOf(followed);
-  return [isNews && changeNotice(followed), reviewNotice(followed)];
+    !NOT_NEWS.includes(activePlan.reason) &&
+    ageInDays(activePlan) < DAYS_AS_NEWS &&
+    saved.seenVersion.get() !== versionOf(activePlan);
+  return [isNews && changeNotice(activePlan), reviewNotice(activePlan)];
 }
 
-/** @param {SavedPlan} followed It must be the active plan's latest revision. */
-export function undoButton(followed) {
+/** @param {SavedPlan} activePlan It must be the active plan's latest revision. */
+export function undoButton(activePlan) {
   const undo = async () => {
-    await undoChange({ planId: followed.planId, revision: followed.revision }).finally(refresh);
+    await undoChange({ planId: activePlan.planId, revision: activePlan.revision }).finally(refresh);
     toast("info", t("news.undone"));
   };
-  return followed.canUndo && actionButton(t("news.undo"), undo, { glyph: "undo" });
+  return activePlan.canUndo && actionButton(t("news.undo"), undo, { glyph: "undo" });
 }
 
-/** @param {SavedPlan} followed */
-function changeNotice(followed) {
+/** @param {SavedPlan} activePlan */
+function changeNotice(activePlan) {
   const dismiss = () => {
-    saved.seenVersion.set(versionOf(followed));
+    saved.seenVersion.set(versionOf(activePlan));
     notifyChange();
   };
   return notice(
     "info",
     h("b", {}, t("news.changed")),
-    h("p", {}, followed.summary),
+    h("p", {}, activePlan.summary),
     actions(
-      !followed.isInBrowser && linkButton(t("news.see_change"), `#plans/${versionOf(followed)}`),
-      undoButton(followed),
+      !activePlan.isInBrowser &&
+        linkButton(t("news.see_change"), `#plans/${versionOf(activePlan)}`),
+      undoButton(activePlan),
       actionButton(t("close"), dismiss, { kind: "quiet" }),
     ),
   );
 }
 
-/** @param {SavedPlan} followed */
+/** @param {SavedPlan} activePlan */
 function reviewNotice({ adaptingJobId }) {
   if (adaptingJobId) return !saved.job.get() && notice("info", t("news.adapting"));
   const { outcome, reasons = [] } = state.review ?? {};

@@ -16,20 +16,20 @@ import { weekView } from "./week.js";
 import { inLanguageOf } from "./workout.js";
 
 /** @param {View} view */
-export function planScreen({ followed, units, signal }) {
-  if (!followed) return "#new";
-  const { plan } = followed;
-  const warnings = currentWarnings(followed);
+export function planScreen({ activePlan, units, signal }) {
+  if (!activePlan) return "#new";
+  const { plan } = activePlan;
+  const warnings = currentWarnings(activePlan);
   return h(
     "article",
     { class: "stack plan" },
-    planHeading(followed),
+    planHeading(activePlan),
     warningNotices(warnings.filter(isSerious)),
     h(
       "div",
       { class: "actions toolbar" },
       linkButton(t("plan.adapt"), "#adapt", { kind: "primary", glyph: "adapt" }),
-      button(t("calendar.title"), () => showCalendarDialog(followed), { glyph: "calendar" }),
+      button(t("calendar.title"), () => showCalendarDialog(activePlan), { glyph: "calendar" }),
       downloadButton(t("plan.watch"), plan, "fit", "watch"),
       downloadButton(t("plan.spreadsheet"), plan, "csv", "table"),
       button(t("plan.print"), () => print(), { glyph: "print" }),
@@ -39,32 +39,32 @@ export function planScreen({ followed, units, signal }) {
     h(
       "section",
       { class: "card stack" },
-      overview({ ...plan, ...shapeOf(followed) }, units, { run: followed.doneKmByWeek }),
+      overview({ ...plan, ...shapeOf(activePlan) }, units, { run: activePlan.doneKmByWeek }),
     ),
     warningNotices(warnings.filter((each) => !isSerious(each))),
     paces(plan, units),
-    weekList(followed, units, signal),
+    weekList(activePlan, units, signal),
     hint(t("plan.not_medical_advice")),
   );
 }
 
-/** @param {SavedPlan} followed */
-export function planHeading(followed) {
-  const { plan, metadata } = followed;
+/** @param {SavedPlan} savedPlan */
+export function planHeading(savedPlan) {
+  const { plan, metadata } = savedPlan;
   return h(
     "header",
     { class: "plan-heading" },
-    h("p", { class: "eyebrow" }, longDate(lastDayOf(followed)), countdown(followed)),
+    h("p", { class: "eyebrow" }, longDate(lastDayOf(savedPlan)), countdown(savedPlan)),
     h("h1", inLanguageOf(plan), plan.name),
     h("p", { class: "muted", ...inLanguageOf(plan) }, plan.goal),
     authorBadge(metadata.modelUsed),
   );
 }
 
-/** The current week is open. @param {SavedPlan} followed @param {Units} units @param {AbortSignal} signal */
-export function weekList(followed, units, signal) {
-  const weeks = followed.plan.weeks.map((week) => weekView(followed, week, units));
-  weeks[Math.max(currentWeekOf(followed), 1) - 1]?.setAttribute("open", "");
+/** The current week is open. @param {SavedPlan} savedPlan @param {Units} units @param {AbortSignal} signal */
+export function weekList(savedPlan, units, signal) {
+  const weeks = savedPlan.plan.weeks.map((week) => weekView(savedPlan, week, units));
+  weeks[Math.max(currentWeekOf(savedPlan), 1) - 1]?.setAttribute("open", "");
   openWeeksToPrint(weeks, signal);
   const heading = h("h2", { class: "unseen" }, t("overview.weeks"));
   return h("section", { class: "card weeks" }, heading, weeks);

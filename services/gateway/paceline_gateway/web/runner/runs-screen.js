@@ -7,9 +7,9 @@ import { t } from "../shared/messages.js";
 import { correctRun, deleteRun, listRuns } from "./api.js";
 import { shortDate } from "./days.js";
 import { askInDialog, attempt } from "./feedback.js";
+import { readFinishTime, readRunKm } from "./parsing.js";
 import { actions, card, hint, joined, linkButton } from "./parts.js";
 import { shapeOf, workoutsOf } from "./plan.js";
-import { readFinishTime, readRunKm } from "./spelling.js";
 import { notifyChange, refresh } from "./state.js";
 import { clock, typedDistance } from "./units.js";
 import { uploadPanel } from "./upload.js";
@@ -17,11 +17,12 @@ import { volumeChart } from "./volume-chart.js";
 import { runFigures } from "./workout.js";
 
 /** `#runs`, and `#runs/CURSOR` for older ones. @param {View} view */
-export async function runsScreen({ followed, units, path: [cursor = ""], signal }) {
+export async function runsScreen({ activePlan, units, path: [cursor = ""], signal }) {
   const { activities, nextCursor } = await listRuns(cursor);
   signal.throwIfAborted();
-  const rows = activities.map((run) => runRow(run, followed, units));
-  const chart = followed && volumeChart(shapeOf(followed), units, { run: followed.doneKmByWeek });
+  const rows = activities.map((run) => runRow(run, activePlan, units));
+  const chart =
+    activePlan && volumeChart(shapeOf(activePlan), units, { run: activePlan.doneKmByWeek });
   return h(
     "div",
     { class: "stack narrow" },
@@ -36,10 +37,10 @@ export async function runsScreen({ followed, units, path: [cursor = ""], signal 
   );
 }
 
-/** @param {Run} run @param {SavedPlan | null} followed @param {Units} units */
-function runRow(run, followed, units) {
-  const id = followed?.progress.find((each) => each.activity?.id === run.id)?.workoutId;
-  const workout = followed && workoutsOf(followed.plan).find((each) => each.id === id);
+/** @param {Run} run @param {SavedPlan | null} activePlan @param {Units} units */
+function runRow(run, activePlan, units) {
+  const id = activePlan?.progress.find((each) => each.activity?.id === run.id)?.workoutId;
+  const workout = activePlan && workoutsOf(activePlan.plan).find((each) => each.id === id);
   const day = shortDate(run.day, { weekday: "short", year: "numeric" });
   const about = joined(day, run.isRace && t("week.race"), workout?.name);
   /** @param {"pen" | "bin"} glyph @param {string} verb */

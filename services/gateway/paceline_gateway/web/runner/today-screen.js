@@ -14,11 +14,11 @@ import { dayList, weekBadge } from "./week.js";
 import { figuresOf, inLanguageOf, instructions, outcomeLine, sizeOf } from "./workout.js";
 
 /** @param {View} view */
-export function todayScreen({ followed, units }) {
-  if (!followed) return "#new";
-  const workouts = workoutsOf(followed.plan).filter((each) => each.date === today());
-  const week = followed.plan.weeks[currentWeekOf(followed) - 1];
-  const chart = volumeChart(shapeOf(followed), units, { run: followed.doneKmByWeek });
+export function todayScreen({ activePlan, units }) {
+  if (!activePlan) return "#new";
+  const workouts = workoutsOf(activePlan.plan).filter((each) => each.date === today());
+  const week = activePlan.plan.weeks[currentWeekOf(activePlan) - 1];
+  const chart = volumeChart(shapeOf(activePlan), units, { run: activePlan.doneKmByWeek });
   return h(
     "div",
     { class: "today" },
@@ -27,57 +27,57 @@ export function todayScreen({ followed, units }) {
       { class: "plan-heading" },
       h("p", { class: "eyebrow" }, longDate(today())),
       h("h1", {}, t("nav.today")),
-      h("p", { class: "muted" }, h("bdi", {}, followed.plan.name), countdown(followed)),
+      h("p", { class: "muted" }, h("bdi", {}, activePlan.plan.name), countdown(activePlan)),
     ),
     h(
       "div",
       { class: "stack" },
-      seriousWarnings(followed),
+      seriousWarnings(activePlan),
       workouts.length
-        ? workouts.map((workout) => workoutCard(followed, workout, units))
-        : restCard(followed, units),
-      planNews(followed),
+        ? workouts.map((workout) => workoutCard(activePlan, workout, units))
+        : restCard(activePlan, units),
+      planNews(activePlan),
     ),
     h(
       "div",
       { class: "stack" },
-      week && weekCard(followed, week, units),
+      week && weekCard(activePlan, week, units),
       card(t("today.whole_plan"), chart),
     ),
   );
 }
 
-/** @param {SavedPlan} followed */
-export function countdown(followed) {
-  const days = daysBetween(today(), lastDayOf(followed));
+/** @param {SavedPlan} savedPlan */
+export function countdown(savedPlan) {
+  const days = daysBetween(today(), lastDayOf(savedPlan));
   return days > 0 && ` · ${t("today.days_to_go", { days })}`;
 }
 
-/** @param {SavedPlan} followed @param {Workout} workout @param {Units} units */
-function workoutCard(followed, workout, units) {
+/** @param {SavedPlan} activePlan @param {Workout} workout @param {Units} units */
+function workoutCard(activePlan, workout, units) {
   return h(
     "section",
     { class: `card stack todays-workout effort-${workout.intensity}` },
-    h("h2", inLanguageOf(followed.plan), workout.name),
+    h("h2", inLanguageOf(activePlan.plan), workout.name),
     figures(figuresOf(workout, units)),
-    outcomeLine(progressOf(followed, workout), units),
-    markButtons(followed, workout, "words"),
-    feelingButtons(followed, workout, "today"),
-    instructions(workout, followed.plan, units),
-    otherActions(followed, workout),
+    outcomeLine(progressOf(activePlan, workout), units),
+    markButtons(activePlan, workout, "words"),
+    feelingButtons(activePlan, workout, "today"),
+    instructions(workout, activePlan.plan, units),
+    otherActions(activePlan, workout),
   );
 }
 
-/** @param {SavedPlan} followed @param {Units} units */
-function restCard(followed, units) {
-  if (today() > lastDayOf(followed)) {
+/** @param {SavedPlan} activePlan @param {Units} units */
+function restCard(activePlan, units) {
+  if (today() > lastDayOf(activePlan)) {
     const again = linkButton(t("plan.new"), "#new", { kind: "primary", glyph: "plus" });
     return card(t("today.over"), h("div", {}, again));
   }
-  const next = workoutsOf(followed.plan).find(
-    (each) => each.date > today() && progressOf(followed, each).status === "planned",
+  const next = workoutsOf(activePlan.plan).find(
+    (each) => each.date > today() && progressOf(activePlan, each).status === "planned",
   );
-  const hasBegun = today() >= followed.startDate;
+  const hasBegun = today() >= activePlan.startDate;
   return h(
     "section",
     { class: "card stack todays-workout" },
@@ -93,7 +93,7 @@ function restCard(followed, units) {
           h(
             "span",
             { class: "workout-name" },
-            h("b", inLanguageOf(followed.plan), next.name),
+            h("b", inLanguageOf(activePlan.plan), next.name),
             icon("chevron"),
           ),
           h("span", { class: "muted small" }, sizeOf(next, units)),
@@ -101,16 +101,16 @@ function restCard(followed, units) {
         h(
           "div",
           { class: "stack tight workout-details" },
-          instructions(next, followed.plan, units),
+          instructions(next, activePlan.plan, units),
         ),
       ),
   );
 }
 
-/** @param {SavedPlan} followed @param {Week} week @param {Units} units */
-function weekCard(followed, week, units) {
-  const done = followed.doneKmByWeek[week.weekNumber - 1] ?? 0;
-  const title = t("today.week", { week: week.weekNumber, weeks: followed.plan.weeks.length });
+/** @param {SavedPlan} activePlan @param {Week} week @param {Units} units */
+function weekCard(activePlan, week, units) {
+  const done = activePlan.doneKmByWeek[week.weekNumber - 1] ?? 0;
+  const title = t("today.week", { week: week.weekNumber, weeks: activePlan.plan.weeks.length });
   const soFar = t("today.so_far", {
     done: distance(done, units),
     planned: distance(week.weeklyVolume, units),
@@ -125,7 +125,7 @@ function weekCard(followed, week, units) {
       "aria-hidden": "true",
       "--share": Math.min(done / (week.weeklyVolume || 1), 1),
     }),
-    week.notes && h("p", { class: "muted small", ...inLanguageOf(followed.plan) }, week.notes),
-    dayList(followed, week, units),
+    week.notes && h("p", { class: "muted small", ...inLanguageOf(activePlan.plan) }, week.notes),
+    dayList(activePlan, week, units),
   );
 }

@@ -224,7 +224,7 @@ interface Copy {
 /** What a screen is drawn from. */
 interface View {
   /** The active plan, with its sentences in `units`. */
-  followed: SavedPlan | null;
+  activePlan: SavedPlan | null;
   units: Units;
   /** The parts of the URL's fragment after the screen's name. */
   path: string[];

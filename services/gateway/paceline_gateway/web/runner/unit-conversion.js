@@ -12,15 +12,15 @@ const CLOCK = "\\d+:\\d\\d";
 
 /**
  * Names stay as they are, because a race is known by its distance.
- * @param {SavedPlan} followed @param {Units} units @returns {Promise<SavedPlan>}
+ * @param {SavedPlan} savedPlan @param {Units} units @returns {Promise<SavedPlan>}
  */
-export async function planInUnits(followed, units) {
-  const summary = await sentenceInUnits(followed.summary, units);
+export async function planInUnits(savedPlan, units) {
+  const summary = await sentenceInUnits(savedPlan.summary, units);
   // It is loaded before it is needed, so that the units can be switched with no network.
-  const catalog = await loadCatalog(supportedLanguage(followed.plan.language) || "en");
-  if (followed.plan.units === units) return { ...followed, summary };
+  const catalog = await loadCatalog(supportedLanguage(savedPlan.plan.language) || "en");
+  if (savedPlan.plan.units === units) return { ...savedPlan, summary };
   const convert = converter(catalog, units);
-  const converted = JSON.parse(JSON.stringify(followed), (key, value) =>
+  const converted = JSON.parse(JSON.stringify(savedPlan), (key, value) =>
     SENTENCES.has(key) && typeof value === "string" ? convert(value) : value,
   );
   return { ...converted, summary, plan: { ...converted.plan, units } };

@@ -27,10 +27,10 @@ const SERIOUS = new Set([
 const ABOUT_THE_START = /^(injury$|start_|overdone_|volume_)/;
 const FIRST_WEEKS_IN_DAYS = 21;
 
-/** Returns the warnings that still hold. @param {SavedPlan} followed */
-export function currentWarnings(followed) {
-  const isOld = ageInDays(followed) >= FIRST_WEEKS_IN_DAYS;
-  return followed.plan.warnings.filter(({ code }) => !(isOld && ABOUT_THE_START.test(code)));
+/** Returns the warnings that still hold. @param {SavedPlan} savedPlan */
+export function currentWarnings(savedPlan) {
+  const isOld = ageInDays(savedPlan) >= FIRST_WEEKS_IN_DAYS;
+  return savedPlan.plan.warnings.filter(({ code }) => !(isOld && ABOUT_THE_START.test(code)));
 }
 
 /** @param {Warning} warning */

@@ -9,12 +9,12 @@ import { isAway, lastDayOf, progressOf, workoutsIn } from "./plan.js";
 import { distance } from "./units.js";
 import { inLanguageOf, instructions, outcomeLine, sizeOf } from "./workout.js";
 
-/** A week that opens to show its days. @param {SavedPlan} followed @param {Week} week @param {Units} units */
-export function weekView(followed, week, units) {
-  const days = daysOf(followed, week);
+/** A week that opens to show its days. @param {SavedPlan} savedPlan @param {Week} week @param {Units} units */
+export function weekView(savedPlan, week, units) {
+  const days = daysOf(savedPlan, week);
   const dots = workoutsIn(week)
     .toSorted((a, b) => a.date.localeCompare(b.date))
-    .map((workout) => h("i", { class: progressOf(followed, workout).status }));
+    .map((workout) => h("i", { class: progressOf(savedPlan, workout).status }));
   return h(
     "details",
     { class: `week phase-${week.phase}`, id: `week-${week.weekNumber}` },
@@ -36,8 +36,9 @@ export function weekView(followed, week, units) {
         h("b", {}, distance(week.weeklyVolume, units)),
       ),
     ),
-    week.notes && h("p", { class: "muted week-notes", ...inLanguageOf(followed.plan) }, week.notes),
-    dayList(followed, week, units),
+    week.notes &&
+      h("p", { class: "muted week-notes", ...inLanguageOf(savedPlan.plan) }, week.notes),
+    dayList(savedPlan, week, units),
   );
 }
 
@@ -48,35 +49,35 @@ export function weekBadge({ phase, lighter, workouts }) {
   return h("span", { class: `badge phase-${phase}` }, name);
 }
 
-/** @param {SavedPlan} followed @param {Week} week @param {Units} units */
-export function dayList(followed, week, units) {
-  const rows = daysOf(followed, week).flatMap((day) => {
+/** @param {SavedPlan} savedPlan @param {Week} week @param {Units} units */
+export function dayList(savedPlan, week, units) {
+  const rows = daysOf(savedPlan, week).flatMap((day) => {
     const workouts = workoutsIn(week).filter((each) => each.date === day);
     const current = { "aria-current": day === today() && "date" };
     if (!workouts.length) {
-      const rest = h("span", {}, isAway(followed, day) ? t("week.away") : t("week.rest"));
+      const rest = h("span", {}, isAway(savedPlan, day) ? t("week.away") : t("week.rest"));
       return h("li", { class: "day rest", ...current }, dayLabel(day), rest);
     }
     // A workout that was moved can share its day with another.
     return workouts.map((workout) =>
       h(
         "li",
-        { class: "day", "data-status": progressOf(followed, workout).status, ...current },
+        { class: "day", "data-status": progressOf(savedPlan, workout).status, ...current },
         dayLabel(day),
-        workoutView(followed, workout, units),
-        !followed.isReadOnly && markButtons(followed, workout, "icons"),
-        outcomeLine(progressOf(followed, workout), units),
+        workoutView(savedPlan, workout, units),
+        !savedPlan.isReadOnly && markButtons(savedPlan, workout, "icons"),
+        outcomeLine(progressOf(savedPlan, workout), units),
       ),
     );
   });
   return h("ol", { class: "days" }, rows);
 }
 
-/** @param {SavedPlan} followed @param {Week} week */
-function daysOf(followed, { weekNumber }) {
-  const first = firstDayOf(weekNumber, followed.startDate);
+/** @param {SavedPlan} savedPlan @param {Week} week */
+function daysOf(savedPlan, { weekNumber }) {
+  const first = firstDayOf(weekNumber, savedPlan.startDate);
   const days = Array.from({ length: 7 }, (_, at) => addDays(first, at));
-  return days.filter((day) => day === first || day <= lastDayOf(followed));
+  return days.filter((day) => day === first || day <= lastDayOf(savedPlan));
 }
 
 /** @param {Day} day */
@@ -85,8 +86,8 @@ function dayLabel(day) {
   return h("time", { datetime: day }, name, " ", h("b", {}, Number(day.slice(8))));
 }
 
-/** @param {SavedPlan} followed @param {Workout} workout @param {Units} units */
-function workoutView(followed, workout, units) {
+/** @param {SavedPlan} savedPlan @param {Workout} workout @param {Units} units */
+function workoutView(savedPlan, workout, units) {
   return h(
     "details",
     { class: `workout effort-${workout.intensity}`, id: `workout-${workout.id}` },
@@ -97,7 +98,7 @@ function workoutView(followed, workout, units) {
         "span",
         { class: "workout-name" },
         (workout.isRace || workout.isTuneUp) && icon("flag"),
-        h("b", inLanguageOf(followed.plan), workout.name),
+        h("b", inLanguageOf(savedPlan.plan), workout.name),
         icon("chevron"),
       ),
       h("span", { class: "muted small" }, sizeOf(workout, units)),
@@ -105,9 +106,9 @@ function workoutView(followed, workout, units) {
     h(
       "div",
       { class: "stack tight workout-details" },
-      instructions(workout, followed.plan, units),
-      !followed.isReadOnly && feelingButtons(followed, workout, "day"),
-      !followed.isReadOnly && otherActions(followed, workout),
+      instructions(workout, savedPlan.plan, units),
+      !savedPlan.isReadOnly && feelingButtons(savedPlan, workout, "day"),
+      !savedPlan.isReadOnly && otherActions(savedPlan, workout),
     ),
   );
 }

@@ -12,13 +12,13 @@
  * @param {Child[]} children
  */
 export function h(tag, props = {}, ...children) {
-  return fill(dress(document.createElement(tag), props), ...children);
+  return fill(setProps(document.createElement(tag), props), ...children);
 }
 
 /** @param {string} tag @param {Props} props @param {Child[]} children */
 export function svg(tag, props, ...children) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  return fill(dress(element, props), ...children);
+  return fill(setProps(element, props), ...children);
 }
 
 /**
@@ -52,7 +52,7 @@ export function focusHeading(screen) {
 }
 
 /** @template {HTMLElement | SVGElement} E @param {E} element @param {Props} props */
-function dress(element, props) {
+function setProps(element, props) {
   for (const [name, value] of Object.entries(props)) {
     if (value === false || value === null || value === undefined) continue;
     if (typeof value === "function") element.addEventListener(name.slice(2), value);

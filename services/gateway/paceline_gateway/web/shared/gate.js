@@ -29,7 +29,7 @@ const CHECK_MS = 10_000;
  */
 
 /** @param {Gate} gate */
-export function guard(gate) {
+export function requireKey(gate) {
   addEventListener(KEY_REFUSED, () => {
     // Several requests can get a 401 at once, and the form must be drawn only once.
     if (!gate.slot.get()) return;

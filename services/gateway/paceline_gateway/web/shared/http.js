@@ -83,9 +83,9 @@ export async function sendJson(method, path, sending) {
  * @param {object} how
  * @param {AbortSignal} how.signal
  * @param {(trouble: string) => void} how.onTrouble Called with "" when the trouble is over.
- * @param {(error: ApiError) => boolean} [how.passes]
+ * @param {(error: ApiError) => boolean} [how.isTemporary]
  */
-export async function retrying(attempt, { signal, onTrouble, passes = isServersFault }) {
+export async function retrying(attempt, { signal, onTrouble, isTemporary = isServersFault }) {
   for (let delay = FIRST_DELAY_SECONDS; ; delay = Math.min(2 * delay, LONGEST_DELAY_SECONDS)) {
     try {
       const result = await attempt();
@@ -94,7 +94,7 @@ export async function retrying(attempt, { signal, onTrouble, passes = isServersF
       return result;
     } catch (error) {
       signal.throwIfAborted();
-      if (!(error instanceof ApiError && passes(error))) throw error;
+      if (!(error instanceof ApiError && isTemporary(error))) throw error;
       onTrouble(error.message);
       await pause(Math.max(delay, error.retryAfter), signal);
     }

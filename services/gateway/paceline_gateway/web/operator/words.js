@@ -1,4 +1,4 @@
-// Wording that both pages use.
+// English wording. The operator's page is not translated.
 
 /** @param {number} count @param {string} noun */
 export function counted(count, noun) {

@@ -46,7 +46,7 @@ const WITH_UNITS =
 
 /** @param {string} text @param {Units} units */
 export function readWeeklyKm(text, units) {
-  const [, figure, inKm, inMiles] = squeezed(text).match(WEEKLY) ?? [];
+  const [, figure, inKm, inMiles] = withoutSpaces(text).match(WEEKLY) ?? [];
   if (!figure) throw new Mistyped(t("typed.distance"));
   const km = Number(figure) * KM_PER[inKm ? "km" : inMiles ? "mi" : units];
   return Number(withinLimit(km, MOST_KM, units).toFixed(2));
@@ -54,7 +54,7 @@ export function readWeeklyKm(text, units) {
 
 /** Reads the length of one run or race. @param {string} text @param {Units} units */
 export function readRunKm(text, units, mostKm = MOST_KM) {
-  const word = squeezed(text);
+  const word = withoutSpaces(text);
   const [, figure, inKm, inMiles, inMetres] = word.match(RUN) ?? [];
   // Nobody means 5000 km.
   const isMetres = inMetres || (word === figure && Number(figure) >= 1000);
@@ -156,11 +156,11 @@ function durations(word) {
 
 /** A space between figures stands for a colon: `1 45` is not 145. @param {string} text */
 function timeWord(text) {
-  return squeezed(normalized(text).replace(/(\d)\s+(?=\d)/g, "$1:"));
+  return withoutSpaces(normalized(text).replace(/(\d)\s+(?=\d)/g, "$1:"));
 }
 
 /** @param {string} text */
-function squeezed(text) {
+function withoutSpaces(text) {
   return normalized(text).replace(/\s/g, "").replaceAll(",", ".");
 }
 

@@ -18,7 +18,7 @@ const MOST_DOLLARS = 10 ** 9;
 const HIGHEST_PRICE = 10 ** 6;
 
 /** Parses a duration into seconds. A number needs its unit. @param {string} text @param {number} mostDays */
-export function readSpan(text, mostDays) {
+export function readDuration(text, mostDays) {
   const [, figure = "", word = ""] = text.toLowerCase().match(/^([\d.,\s]+?)\s*([a-z]+)$/) ?? [];
   const unit = UNITS.find((each) => each.typed.test(word))?.seconds ?? 0;
   const seconds = Math.round(numberIn(figure) * unit);
@@ -29,7 +29,7 @@ export function readSpan(text, mostDays) {
 
 /** @param {string} text */
 export function readWindow(text) {
-  return readSpan(text, 366);
+  return readDuration(text, 366);
 }
 
 /** @param {string} text */
