@@ -8,6 +8,7 @@ from paceline_cli.evaluation.models import read_model
 from paceline_cli.evaluation.runners import runners
 from paceline_contracts.goals import goal_of
 from paceline_llm.settings import ProviderSettings
+from paceline_runtime.tracing.settings import TracingSettings
 from paceline_training.core.goal import RaceType
 from tests.unit.cli.in_process import run_command
 
@@ -38,6 +39,17 @@ def test_a_named_provider_never_gets_the_default_ones_key(monkeypatch):
     settings = read_model("my_lab:llama3", PROVIDERS).settings()
 
     assert settings["OPENROUTER_API_KEY"] == settings["PACELINE_LLM_API_KEY"] == ""
+
+
+@pytest.mark.parametrize("typed", ["builtin/rules", "my_lab:llama3"])
+def test_an_evaluation_sends_no_trace_to_the_shells_collector(monkeypatch, typed):
+    monkeypatch.setenv("OTEL_EXPORTER_OTLP_ENDPOINT", "http://collector.invalid:4318")
+    assert TracingSettings().is_wanted
+
+    for name, value in read_model(typed, PROVIDERS).settings().items():
+        monkeypatch.setenv(name, value)
+
+    assert not TracingSettings().is_wanted
 
 
 def test_the_runners_cover_every_kind_of_race():

@@ -29,6 +29,7 @@ _OWN_SETTINGS = {
     "PACELINE_WEBHOOK_URL": "",
     "PACELINE_WEBHOOK_SECRET": "",
     "PACELINE_POSTHOG_KEY": "",
+    "OTEL_SDK_DISABLED": "true",
 }
 
 
