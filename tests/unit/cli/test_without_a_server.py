@@ -32,5 +32,12 @@ def test_a_damaged_user_id_gives_a_message(run, closed_port, tmp_path):
     assert "user-id is damaged" in result.stderr
 
 
+def test_deleting_one_numbered_run_never_deletes_a_range_of_days(run):
+    result = run("runs", "delete", "mon", "--to", "tue", "--number", "2", "--yes")
+
+    assert result.exit_code == 2
+    assert "--number chooses one run" in result.stderr
+
+
 def test_version(run):
     assert run("--version").stdout.startswith("paceline 0.")

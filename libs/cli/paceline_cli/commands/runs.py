@@ -14,7 +14,7 @@ from paceline_cli.commands.runner_group import (
     open_me,
     runner_group,
 )
-from paceline_cli.errors import EXIT_FAILED, EXIT_INTERRUPTED, fail
+from paceline_cli.errors import EXIT_FAILED, EXIT_INTERRUPTED, EXIT_USAGE, fail
 from paceline_cli.options import confirm, option, read_optional
 from paceline_cli.render.terminal import print_json, say, show
 
@@ -157,6 +157,8 @@ def delete(
     from paceline_cli.render.runs import describe_run
     from paceline_cli.runner_profile import units_of
 
+    if number and last_day is not None:
+        fail("--number chooses one run, and --to all of several days. Give only one.", EXIT_USAGE)
     with open_me(context.obj) as me:
         if last_day is None:
             found = [find_run(me, run, number)]
