@@ -141,7 +141,7 @@ async def _store_copies(db: "asyncpg.Connection[asyncpg.Record]", count: int) ->
     # A service's sweep may hold one of these tables while it waits for another.
     while True:
         try:
-            await db.execute(f"TRUNCATE {', '.join(_TABLES)}")
+            await db.execute(f"TRUNCATE {', '.join(_TABLES)} CASCADE")
             break
         except asyncpg.DeadlockDetectedError:
             continue
