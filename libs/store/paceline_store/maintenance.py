@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Select, Table, delete, select, text, tuple
 
 from paceline_runtime.logs import log
 from paceline_store.database import APPLICATION_NAME, AnyRow, Database
-from paceline_store.tables.columns import NOW, seconds_from_now
+from paceline_store.tables.columns import STATEMENT_START, seconds_from_now
 
 # Small enough that a statement holds its locks only briefly.
 DELETE_BATCH_SIZE = 1_000
@@ -49,7 +49,7 @@ async def claim_due_rows(
 
     The new time keeps other replicas away, so no lock is held while the caller works on them.
     """
-    due = _unlocked_keys(table, table.c.due_at <= NOW, limit, table.c.due_at)
+    due = _unlocked_keys(table, table.c.due_at <= STATEMENT_START, limit, table.c.due_at)
     claimed = await db.execute(
         update(table)
         .where(tuple_(*table.primary_key).in_(due))

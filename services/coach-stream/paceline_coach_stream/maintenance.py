@@ -16,7 +16,7 @@ from paceline_runtime.tasks import run_periodically
 from paceline_store.database import Database
 from paceline_store.maintenance import delete_in_batches
 from paceline_store.tables.coach import cached_answers, chats
-from paceline_store.tables.columns import NOW
+from paceline_store.tables.columns import STATEMENT_START
 
 # Longer than the quota service knows the key, or a second answer could go uncounted.
 CHAT_LIFETIME = timedelta(seconds=CHAT_KEY_SECONDS, hours=1)
@@ -27,8 +27,8 @@ def run_maintenance(settings: CoachSettings, db: Database) -> AbstractAsyncConte
 
 
 async def delete_old_answers(db: Database) -> None:
-    await delete_in_batches(db, chats, chats.c.created_at < NOW - CHAT_LIFETIME)
-    await delete_in_batches(db, cached_answers, cached_answers.c.expires_at < NOW)
+    await delete_in_batches(db, chats, chats.c.created_at < STATEMENT_START - CHAT_LIFETIME)
+    await delete_in_batches(db, cached_answers, cached_answers.c.expires_at < STATEMENT_START)
 
 
 async def erase_answers(db: Database, bus: Bus, user_hash: str) -> Erased:

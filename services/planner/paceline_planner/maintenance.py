@@ -20,7 +20,7 @@ from paceline_runtime.messaging.topology import BLOCK_REQUESTED_CONSUMER
 from paceline_runtime.tasks import run_periodically
 from paceline_store.database import Database
 from paceline_store.maintenance import delete_in_batches, limit_unlocked_rows
-from paceline_store.tables.columns import NOW, seconds_from_now
+from paceline_store.tables.columns import NOW, STATEMENT_START, seconds_from_now
 from paceline_store.tables.plans import (
     IN_PROGRESS,
     RUNNING,
@@ -133,18 +133,18 @@ async def renew_reservations(db: Database) -> None:
 
 
 async def expire_jobs(db: Database) -> None:
-    expired = limit_unlocked_rows(jobs, jobs.c.expires_at <= NOW, limit=BATCH_SIZE)
+    expired = limit_unlocked_rows(jobs, jobs.c.expires_at <= STATEMENT_START, limit=BATCH_SIZE)
     await queries.delete_jobs(db, expired)
 
 
 async def delete_old_calls(db: Database) -> None:
-    await delete_in_batches(db, calls, calls.c.started_at < NOW - rules.JOB_LIFETIME)
+    await delete_in_batches(db, calls, calls.c.started_at < STATEMENT_START - rules.JOB_LIFETIME)
 
 
 async def erase_unused_generations(db: Database) -> None:
     due = await db.execute(
         select(generations.c.id, generations.c.user_hash)
-        .where(generations.c.review_at <= NOW)
+        .where(generations.c.review_at <= STATEMENT_START)
         .limit(BATCH_SIZE)
     )
     closes_at = generations.c.stopped_at + rules.OPEN_AFTER_STOPPING

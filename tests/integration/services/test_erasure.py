@@ -5,9 +5,8 @@ import json
 from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 
-import asyncpg
 import pytest
-from sqlalchemy import Engine, event, insert, select, text, update
+from sqlalchemy import insert, select, text, update
 
 from paceline_coach_stream.maintenance import erase_answers
 from paceline_contracts.identity import NOBODY, hash_of_user
@@ -24,6 +23,7 @@ from paceline_runtime.messaging.topology import declare_streams
 from paceline_store.tables.columns import NOW
 from paceline_store.tables.quota import changes, erasures, usage, usage_cursor, usage_positions
 from tests.support.commands import accept_plan, new_hash
+from tests.support.query_plans import read_in_full, recorded_statements
 from tests.support.waiting import until
 
 ERASED, OTHER = new_hash(), new_hash()
@@ -187,8 +187,7 @@ async def test_the_first_releases_record_of_a_ban_is_erased(quota, db):
 
 
 # These do not grow with the number of users. The first two are the policy, which is read again.
-SMALL_TABLES = {"overrides", "bans", "usage_cursor", "pg_database"}
-FIRST_COLUMN = "SELECT pg_get_indexdef(CAST(CAST($1 AS text) AS regclass), 1, true)"
+SMALL_TABLES = {"overrides", "bans", "pg_database", "pg_database_datname_index"}
 UNINDEXED_FOREIGN_KEYS = """
     SELECT conname FROM pg_constraint WHERE contype = 'f' AND NOT EXISTS (
         SELECT FROM pg_index WHERE indrelid = conrelid AND indkey[0] = conkey[1] AND indpred IS NULL
@@ -196,49 +195,18 @@ UNINDEXED_FOREIGN_KEYS = """
 """
 
 
-def nodes_of(plan):
-    yield plan
-    for child in plan.get("Plans", ()):
-        yield from nodes_of(child)
-
-
 async def test_every_statement_of_an_erasure_can_search_an_index(quota, db, settings):
     async with db.begin() as tx:
         await accept_jobs(tx, [accept_plan(ERASED)], max_backlog=10)
-    statements = []
 
-    def record(_connection, _cursor, statement, parameters, _context, _many):
-        statements.append((statement, parameters))
-
-    event.listen(Engine, "before_cursor_execute", record)
-    try:
+    with recorded_statements() as statements:
         await erase_jobs(db, ERASED)
         await erase_answers(db, quota.bus, ERASED)
         await forget_keys(db, ERASED)
         await quota.erase()
         await positions.delete_events(db, quota.bus, ERASED, until=datetime.now(UTC))
-    finally:
-        event.remove(Engine, "before_cursor_execute", record)
-
-    postgres = await asyncpg.connect(settings.database_url.get_secret_value())
-    await postgres.execute("SET enable_seqscan = off")
-    scans = []
-    for statement, parameters in statements:
-        [explained] = json.loads(
-            await postgres.fetchval(f"EXPLAIN (FORMAT JSON) {statement}", *parameters)
-        )
-        for node in nodes_of(explained["Plan"]):
-            if node.get("Relation Name") in SMALL_TABLES:
-                continue
-            if index := node.get("Index Name"):
-                first = (await postgres.fetchval(FIRST_COLUMN, index)).strip("()")
-                if f"({first}" not in node.get("Index Cond", ""):
-                    scans.append(index)
-            elif node["Node Type"] == "Seq Scan":
-                scans.append(node["Relation Name"])
-    unindexed = await postgres.fetch(UNINDEXED_FOREIGN_KEYS)
-    await postgres.close()
 
     assert len(statements) > 25
     # That index is empty after the first erasure.
-    assert (scans, unindexed) == (["changes_lacking_user"], [])
+    assert await read_in_full(settings, statements) - SMALL_TABLES == {"changes_lacking_user"}
+    assert (await db.execute(text(UNINDEXED_FOREIGN_KEYS))).all() == []

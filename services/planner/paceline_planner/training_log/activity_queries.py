@@ -14,7 +14,7 @@ from paceline_contracts.rpc.training_log import IMPORT_SILENT_SECONDS
 from paceline_store.database import AnyRow, Database, Transaction
 from paceline_store.maintenance import delete_in_batches
 from paceline_store.parameters import Timestamp, array, bind_rows, input_rows
-from paceline_store.tables.columns import NOW
+from paceline_store.tables.columns import NOW, STATEMENT_START
 from paceline_store.tables.training_log import activities, imports
 
 # A run's own day is within this of its day in UTC.
@@ -180,4 +180,6 @@ async def find_import(
 
 
 async def delete_old_imports(db: Database) -> None:
-    await delete_in_batches(db, imports, imports.c.updated_at < NOW - _IMPORT_REPORT_LIFETIME)
+    await delete_in_batches(
+        db, imports, imports.c.updated_at < STATEMENT_START - _IMPORT_REPORT_LIFETIME
+    )

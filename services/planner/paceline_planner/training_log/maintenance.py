@@ -25,7 +25,7 @@ from paceline_runtime.logs import log_failure
 from paceline_runtime.tasks import run_periodically
 from paceline_runtime.tracing import spans
 from paceline_store.maintenance import claim_due_rows
-from paceline_store.tables.columns import NOW
+from paceline_store.tables.columns import STATEMENT_START
 from paceline_store.tables.training_log import runners
 
 # Loading a batch keeps the event loop from requests, so it is small.
@@ -92,7 +92,7 @@ async def _review(log: TrainingLog, adapter: Adapter, loaded: LoadedPlan) -> dat
 
 
 async def erase_unused_logs(log: TrainingLog) -> None:
-    unused = runners.c.used_at < NOW - timedelta(days=log.settings.training_log_days)
+    unused = runners.c.used_at < STATEMENT_START - timedelta(days=log.settings.training_log_days)
     found = await log.db.execute(select(runners.c.user_hash).where(unused).limit(_EXPIRED_AT_ONCE))
     for user_hash in found.scalars():
         async with log.db.begin_for_user(user_hash) as tx:

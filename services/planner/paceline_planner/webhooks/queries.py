@@ -12,7 +12,7 @@ from paceline_planner.rules import JOB_LIFETIME
 from paceline_planner.webhooks.rules import JobColumns, event_of
 from paceline_store.database import AnyRow, Database, Transaction
 from paceline_store.maintenance import claim_due_rows, delete_in_batches
-from paceline_store.tables.columns import NOW, seconds_from_now
+from paceline_store.tables.columns import NOW, STATEMENT_START, seconds_from_now
 from paceline_store.tables.plans import generations, jobs
 from paceline_store.tables.webhooks import deliveries
 
@@ -96,4 +96,6 @@ async def erase_deliveries(tx: Transaction, user_hash: str) -> int:
 
 
 async def delete_old_deliveries(db: Database) -> None:
-    await delete_in_batches(db, deliveries, deliveries.c.created_at < NOW - JOB_LIFETIME)
+    await delete_in_batches(
+        db, deliveries, deliveries.c.created_at < STATEMENT_START - JOB_LIFETIME
+    )
