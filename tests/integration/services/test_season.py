@@ -6,6 +6,7 @@ from uuid import uuid4
 from zoneinfo import ZoneInfo
 
 import pytest
+from prometheus_client import REGISTRY
 from sqlalchemy import func, select, update
 
 from paceline_block_generator.leases import Leases
@@ -18,7 +19,7 @@ from paceline_failover.failover import Failover
 from paceline_planner import jobs
 from paceline_planner.progress import Completer
 from paceline_planner.settings import PlannerSettings
-from paceline_planner.training_log import activities, plans
+from paceline_planner.training_log import activities, maintenance, plans
 from paceline_planner.training_log.adaptations import Adapter
 from paceline_planner.training_log.context import TrainingLog
 from paceline_planner.training_log.maintenance import review_due_runners
@@ -203,3 +204,14 @@ async def test_a_season_with_an_illness_a_holiday_and_a_tune_up_is_adapted_safel
     assert progress[first_ids[day(2, SUN)]].mark.felt == "right"
     missed = [on for on, each in ids_by_date.items() if progress[each].status == "missed"]
     assert missed == [on for on in ids_by_date if ILLNESS[0] <= on <= ILLNESS[1]]
+
+
+async def test_a_review_that_breaks_is_counted_for_the_alert(season, monkeypatch):
+    await season.begin()
+    failed = ("paceline_reviews_total", {"outcome": "failed"})
+    before = REGISTRY.get_sample_value(*failed)
+    monkeypatch.setattr(maintenance, "review_of", lambda *_: 1 / 0)
+
+    await season.review()
+
+    assert REGISTRY.get_sample_value(*failed) == before + 1
