@@ -47,7 +47,7 @@ from paceline_stack import StackError
 
 Measure = Callable[[RunSize], Coroutine[None, None, Result]]
 
-MEASURES: dict[str, Measure] = {
+USUAL_MEASURES: dict[str, Measure] = {
     "tokens": tokens.measure,
     "dollars": dollars.measure,
     "overhead": overhead.measure,
@@ -63,12 +63,16 @@ MEASURES: dict[str, Measure] = {
     "memory": memory.measure,
     "stream-cpu": stream_cpu.measure,
     "stalls": stalls.measure,
+}
+# These first store gigabytes, so they run only when they are named.
+LARGE_MEASURES: dict[str, Measure] = {
     "today": today.measure,
     "daily-review": daily_review.measure,
     "imports": imports.measure,
     "usage-report": usage_report.measure,
     "erasure": erasure.measure,
 }
+MEASURES = USUAL_MEASURES | LARGE_MEASURES
 COMMIT_MEASURES = {
     "plan-rate": plan_rate.measure_against,
     "chat-rate": chat_rate.measure_against,
@@ -131,14 +135,14 @@ def _options() -> argparse.Namespace:
     )
     parser.add_argument("--write-docs", action="store_true", help="update bench/README.md")
     options = parser.parse_args()
-    options.only = options.only or list(COMMIT_MEASURES if options.against else MEASURES)
+    options.only = options.only or list(COMMIT_MEASURES if options.against else USUAL_MEASURES)
     if options.against and not set(options.only) <= set(COMMIT_MEASURES):
         parser.error(f"--against measures only {', '.join(COMMIT_MEASURES)}")
     for name, count in (("--rounds", options.rounds), ("--runners", options.runners)):
         if count is not None and count < 1:
             parser.error(f"{name} takes 1 or more")
     is_resized = options.quick or options.rounds or options.runners
-    if options.write_docs and (is_resized or options.only != list(MEASURES)):
+    if options.write_docs and (is_resized or options.only != list(USUAL_MEASURES)):
         parser.error(
             "--write-docs takes a whole run: no --quick, --only, --rounds, --runners or --against"
         )
