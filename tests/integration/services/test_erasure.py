@@ -9,6 +9,7 @@ import pytest
 from sqlalchemy import insert, select, text, update
 
 from paceline_coach_stream.maintenance import erase_answers
+from paceline_contracts.errors import Unavailable
 from paceline_contracts.identity import NOBODY, hash_of_user
 from paceline_contracts.messages.usage import CallMade
 from paceline_planner.admin import erase_jobs
@@ -125,6 +126,19 @@ async def test_a_stream_that_uses_its_positions_again_is_read_again(
     await quota.sweep()
 
     assert await quota.users_in_stream() == await quota.users_with_positions() == [OTHER] * others
+
+
+async def test_an_erasure_stays_due_until_the_stream_can_be_read(quota, db):
+    await quota.erase()
+    await quota.jetstream.delete_stream("USAGE")
+    with pytest.raises(Unavailable):
+        await erasure.delete_erased_users_events(db, quota.bus)
+    await declare_streams(quota.jetstream, quota.settings)
+    await quota.publish(ERASED, OTHER)
+
+    await erasure.delete_erased_users_events(db, quota.bus)
+
+    assert await quota.users_in_stream() == [OTHER]
 
 
 async def test_an_outdated_position_never_deletes_another_users_event(quota, db):

@@ -25,8 +25,8 @@ from paceline_quota.usage.queries import ANONYMOUS
 from paceline_runtime.messaging.bus import Bus
 from paceline_store.database import Database, Transaction
 from paceline_store.engine import STATEMENT_SECONDS
-from paceline_store.maintenance import claim_due_rows
-from paceline_store.tables.columns import NOW
+from paceline_store.maintenance import limit_unlocked_rows
+from paceline_store.tables.columns import NOW, seconds_from_now
 from paceline_store.tables.quota import (
     BAN_LACKS_USER,
     EXPORTED_USER,
@@ -133,17 +133,21 @@ async def _erase_from_audit_log(tx: Transaction, user_hash: str) -> None:
 
 async def delete_erased_users_events(db: Database, bus: Bus) -> None:
     """Also keeps the positions of all events current, so that an erasure has few left to read."""
+    started_at = (await db.execute(select(NOW))).scalar_one()
+    # Erasures are claimed afterwards, so that a failure to read the stream does not put them off.
     await record_positions(db, bus)
-    due = await claim_due_rows(
-        db, erasures, limit=MAX_ERASURES_AT_ONCE, due_again_in=CLEAR_AGAIN_SECONDS
+    is_due = erasures.c.due_at <= started_at
+    claimed = await db.execute(
+        update(erasures)
+        .where(limit_unlocked_rows(erasures, is_due, limit=MAX_ERASURES_AT_ONCE))
+        .values(due_at=seconds_from_now(CLEAR_AGAIN_SECONDS))
+        .returning(erasures)
     )
+    due = claimed.all()
     if not due:
         return
-    # An erasure may have come after the last event that was read.
-    await record_positions(db, bus)
     for erasure in due:
         await delete_events(db, bus, erasure.user_hash, until=erasure.erased_at)
-    started_at = due[0].due_at - timedelta(seconds=CLEAR_AGAIN_SECONDS)
     await db.execute(
         delete(erasures).where(
             erasures.c.user_hash.in_([each.user_hash for each in due]),
