@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from yarl import URL
 
 from paceline_contracts.messages.usage import ANSWERED, STOPPED, CallMade
-from paceline_llm import Provider, Receipt
+from paceline_llm import Provider, ProviderSettings, Receipt
 from paceline_llm.capabilities import Feature
 from paceline_llm.hosts import Host
 from paceline_runtime.tracing import spans
@@ -16,13 +16,20 @@ _PROVIDER_NAMES: dict[Host | None, str] = {
     Host.OPENAI: "openai",
     Host.AZURE: "azure.ai.openai",
     Host.ANTHROPIC: "anthropic",
-    Host.GEMINI: "gcp.gen_ai",
+    Host.GEMINI: "gcp.gemini",
     Host.GROQ: "groq",
     Host.MISTRAL: "mistral_ai",
     Host.DEEPSEEK: "deepseek",
     Host.XAI: "x_ai",
 }
 _STREAMING = {Feature.STREAMING, Feature.STREAMING_WITH_SCHEMA, Feature.STREAMING_WITH_TOOLS}
+
+
+def provider_name(settings: ProviderSettings) -> str:
+    """Returns the conventions' name for a well-known provider, and otherwise the operator's."""
+    if settings.host is Host.GEMINI and "aiplatform." in (URL(settings.url).host or ""):
+        return "gcp.vertex_ai"
+    return _PROVIDER_NAMES.get(settings.host, settings.name)
 
 
 @contextmanager
@@ -36,7 +43,7 @@ def trace_call(draft: CallMade, provider: Provider, *, wants_json: bool) -> Iter
     always_streams = _STREAMING.isdisjoint(provider.capabilities.of(model).lacks)
     attributes: spans.Attributes = {
         "gen_ai.operation.name": "chat",
-        "gen_ai.provider.name": _PROVIDER_NAMES.get(settings.host, settings.name),
+        "gen_ai.provider.name": provider_name(settings),
         "gen_ai.request.model": model,
         "gen_ai.request.stream": always_streams or None,
         "gen_ai.output.type": "json" if wants_json else "text",
