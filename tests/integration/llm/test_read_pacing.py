@@ -4,6 +4,7 @@ import asyncio
 import socket
 import ssl
 import struct
+import zlib
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -119,6 +120,30 @@ async def test_text_that_arrives_before_the_deadline_is_kept():
     pieces, error = await read_paced(stall, deadline=1)
 
     assert ("".join(pieces), error) == ("Run easy and rest.", "timeout")
+
+
+async def test_a_compressed_answer_arrives_whole(serve):
+    pieces, has_first = [], asyncio.Event()
+
+    async def answer(request):
+        response = web.StreamResponse(headers={"Content-Encoding": "gzip"})
+        await response.prepare(request)
+        gzip = zlib.compressobj(wbits=zlib.MAX_WBITS + 16)
+        for token in ("Run ", *TOKENS):
+            await response.write(gzip.compress(chunk(token)) + gzip.flush(zlib.Z_SYNC_FLUSH))
+            await has_first.wait()
+        await response.write_eof(gzip.compress(DONE) + gzip.flush())
+        return response
+
+    def take(piece):
+        pieces.append(piece)
+        has_first.set()
+
+    call = (await serve(answer)).call(chat())
+    call.read_interval_seconds = 0.05
+    await call.read(take)
+
+    assert (pieces[0], "".join(pieces[1:])) == ("Run ", "".join(TOKENS))
 
 
 async def test_the_next_call_on_the_connection_is_not_held_back(serve):
