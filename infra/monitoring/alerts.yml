@@ -137,7 +137,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: A model or a provider is paused. Jobs with no other model wait, and chats get 503.
-          action: See which with `paceline admin config`, and add a model on another provider before the waiting jobs fail.
+          action: See which with `paceline admin config`. If it is down, add a model on another provider before the waiting jobs fail. If it is back and gets no calls, run `paceline admin resume`.
 
       - alert: PacelineModelCallsFailing
         expr: |
