@@ -22,7 +22,6 @@ from paceline_stack.reaper import Reaper
 # Paceline's five processes can use several cores, so a peer gets as many as it can use of those.
 ONE_PER_CORE = min(os.cpu_count() or 1, len(SERVICES))
 
-_OUR_BLOCK_CODE = ("libs/training", "libs/contracts", "libs/llm")
 _LITELLM_SETTINGS = {
     "LITELLM_MODE": "PRODUCTION",
     "LITELLM_LOG": "ERROR",
@@ -90,7 +89,7 @@ async def running_dbos(testbed: Testbed, count: int) -> AsyncIterator[Peer]:
     async with testbed.database() as db:
         await db.execute("CREATE DATABASE dbos")
     env = {
-        "PYTHONPATH": os.pathsep.join(str(ROOT / folder) for folder in _OUR_BLOCK_CODE),
+        "PYTHONPATH": os.pathsep.join(map(str, (ROOT / "libs").iterdir())),
         "DATABASE_URL": testbed.stack.database_url.rpartition("/")[0] + "/dbos",
         "PACELINE_LLM_BASE_URL": f"{testbed.stack.simulator_url}/v1",
         "PACELINE_LLM_DIALECT": "openrouter",
