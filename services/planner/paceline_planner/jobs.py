@@ -148,7 +148,8 @@ async def read_job(db: Database, key: JobKey) -> Job:
         return JobFailed(message=job.failure)
     if job.result is None:
         reason = job.outage_reason
-        if not job.has_started:  # It is behind the user's other plans, and waits if they do.
+        # A plan that is behind the user's other plans waits if they do.
+        if not job.has_started and job.completed < job.total:
             reason = await queries.find_users_outage_reason(db, key.user_hash)
         waiting = Waiting(reason=reason) if reason else None
         return JobRunning(progress=Progress.model_validate(job._asdict()), waiting=waiting)

@@ -36,6 +36,8 @@ class ServiceBroker:
             graceful_timeout=grace_seconds,
             # FastStream's log lines can quote a message. The middleware logs what is safe.
             logger=None,
+            # Each subscriber's decoder has validated the message, and nothing is injected.
+            apply_types=False,
         )
 
     @asynccontextmanager
