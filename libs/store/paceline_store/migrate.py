@@ -4,30 +4,39 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+import asyncpg
 from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
-from sqlalchemy import Connection, func, select, text
+from sqlalchemy import Connection, event, func, select, text
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from paceline_contracts.errors import Unavailable
-from paceline_runtime.logs import configure_logs
+from paceline_runtime.logs import configure_logs, log
 from paceline_runtime.messaging.bus import connect_once
 from paceline_runtime.messaging.topology import declare_streams
 from paceline_runtime.settings import load
 from paceline_store.database import SCHEMA_VERSION, StoreSettings
-from paceline_store.engine import (
-    cause_of,
-    close_engine,
-    create_engine,
-)
+from paceline_store.engine import cause_of, close_engine, create_engine
+
+# While a migration waits for a table, the services' statements on that table wait behind it.
+TABLE_WAIT_MS = 2_000
+RETRY_SECONDS = 5
 
 # Two-number advisory locks cannot collide with the one-number locks taken on users.
 _TRY_LOCK = select(func.pg_try_advisory_xact_lock(0x70616365, 1))
 _LOCK_POLL_SECONDS = 0.2
 # This also frees the snapshot of the statement before it, for which an index build would wait.
 _STAY_IDLE = text("SET LOCAL idle_in_transaction_session_timeout = 0")
+_UPGRADER = "paceline-migrate-upgrade"
+# Postgres goes on with the statement of a process that was killed, and it would clash with ours.
+_END_ABANDONED_UPGRADE = text(f"""
+    SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity
+    WHERE application_name = '{_UPGRADER}' AND state = 'active' AND pid <> pg_backend_pid()
+        AND datname = current_database() AND usename = current_user
+""")
+_TABLE_IN_USE = (asyncpg.LockNotAvailableError, asyncpg.DeadlockDetectedError)
 _NATS_ADVICE = "PACELINE_NATS_URL, and that JetStream runs on PACELINE_STREAM_REPLICAS servers"
 
 
@@ -47,13 +56,27 @@ def main() -> None:
 
 async def migrate_schema(settings: StoreSettings, *, to: str = "head") -> None:
     try:
-        async with begin_migration(settings) as lock_holder, _connect(settings) as connection:
+        async with begin_migration(settings) as lock_holder:
             await _take_migration_lock(lock_holder)
-            await connection.run_sync(_upgrade, to)
+            while not await _try_upgrade(settings, to):
+                log.warning("a table is in use, perhaps by a backup, so the migration waits")
+                await asyncio.sleep(RETRY_SECONDS)
     except DBAPIError as error:
         if error.connection_invalidated:
             raise Unavailable("Postgres") from error
         raise
+
+
+async def _try_upgrade(settings: StoreSettings, to: str) -> bool:
+    """Returns False if it rolled back, because another transaction kept a table from it."""
+    try:
+        async with _connect(settings, _UPGRADER) as connection:
+            await connection.run_sync(_upgrade, to)
+    except DBAPIError as error:
+        if isinstance(error.driver_exception, _TABLE_IN_USE):
+            return False
+        raise
+    return True
 
 
 async def _take_migration_lock(connection: AsyncConnection) -> None:
@@ -70,15 +93,13 @@ async def _take_migration_lock(connection: AsyncConnection) -> None:
 @asynccontextmanager
 async def begin_migration(settings: StoreSettings) -> AsyncIterator[AsyncConnection]:
     """Begins a transaction with no time limit, on a connection of its own."""
-    async with _connect(settings) as connection, connection.begin():
+    async with _connect(settings, "paceline-migrate") as connection, connection.begin():
         yield connection
 
 
 @asynccontextmanager
-async def _connect(settings: StoreSettings) -> AsyncIterator[AsyncConnection]:
-    engine = create_engine(
-        settings.database_url, name="paceline-migrate", connections=1, statement_seconds=None
-    )
+async def _connect(settings: StoreSettings, name: str) -> AsyncIterator[AsyncConnection]:
+    engine = create_engine(settings.database_url, name=name, connections=1, statement_seconds=None)
     try:
         async with engine.connect() as connection:
             yield connection
@@ -89,14 +110,21 @@ async def _connect(settings: StoreSettings) -> AsyncIterator[AsyncConnection]:
 def _upgrade(connection: Connection, to: str) -> None:
     # This transaction must end here, because Alembic commits only those that it begins.
     with connection.begin():
+        connection.execute(_END_ABANDONED_UPGRADE)
         version = MigrationContext.configure(connection).get_current_revision() or ""
     # An older replica can start after a newer one has migrated, and Alembic would fail on a
     # revision that it does not know.
     if version > SCHEMA_VERSION:
         return
+    event.listen(connection, "begin", _limit_waits_for_tables)
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", "paceline_store:migrations")
     command.upgrade(config, to)
+
+
+def _limit_waits_for_tables(connection: Connection) -> None:
+    """This does not limit a concurrent index build, which runs outside any transaction."""
+    connection.exec_driver_sql(f"SELECT set_config('lock_timeout', '{TABLE_WAIT_MS}', true)")
 
 
 async def migrate_streams(settings: StoreSettings) -> None:
