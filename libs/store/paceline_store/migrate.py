@@ -29,6 +29,7 @@ _TRY_LOCK = select(func.pg_try_advisory_xact_lock(0x70616365, 1))
 _LOCK_POLL_SECONDS = 0.2
 # This also frees the snapshot of the statement before it, for which an index build would wait.
 _STAY_IDLE = text("SET LOCAL idle_in_transaction_session_timeout = 0")
+_NAME = "paceline-migrate"
 _UPGRADER = "paceline-migrate-upgrade"
 # Postgres goes on with the statement of a process that was killed, and it would clash with ours.
 _END_ABANDONED_UPGRADE = text(f"""
@@ -56,8 +57,7 @@ def main() -> None:
 
 async def migrate_schema(settings: StoreSettings, *, to: str = "head") -> None:
     try:
-        async with begin_migration(settings) as lock_holder:
-            await _take_migration_lock(lock_holder)
+        async with _migration_lock(settings):
             while not await _try_upgrade(settings, to):
                 log.warning("a table is in use, perhaps by a backup, so the migration waits")
                 await asyncio.sleep(RETRY_SECONDS)
@@ -79,21 +79,25 @@ async def _try_upgrade(settings: StoreSettings, to: str) -> bool:
     return True
 
 
-async def _take_migration_lock(connection: AsyncConnection) -> None:
+@asynccontextmanager
+async def _migration_lock(settings: StoreSettings) -> AsyncIterator[None]:
     """The lock has a transaction of its own, because a migration that builds an index commits.
 
-    Such a build waits for every running statement, so no statement may wait for this lock.
+    Such a build waits for the end of each transaction in which it finds a statement running. So no
+    statement may wait for this lock, and each try for it needs a new transaction.
     """
-    while not await connection.scalar(_TRY_LOCK):
+    async with _connect(settings, _NAME) as connection:
+        while not await connection.scalar(_TRY_LOCK):
+            await connection.rollback()
+            await asyncio.sleep(_LOCK_POLL_SECONDS)
         await connection.execute(_STAY_IDLE)
-        await asyncio.sleep(_LOCK_POLL_SECONDS)
-    await connection.execute(_STAY_IDLE)
+        yield
 
 
 @asynccontextmanager
 async def begin_migration(settings: StoreSettings) -> AsyncIterator[AsyncConnection]:
     """Begins a transaction with no time limit, on a connection of its own."""
-    async with _connect(settings, "paceline-migrate") as connection, connection.begin():
+    async with _connect(settings, _NAME) as connection, connection.begin():
         yield connection
 
 

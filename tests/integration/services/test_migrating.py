@@ -1,4 +1,4 @@
-"""Migrations that meet a long transaction, or what a killed migration left."""
+"""Migrations that meet a long transaction, another migration, or what a killed one left."""
 
 import asyncio
 import sys
@@ -71,3 +71,21 @@ async def test_a_migration_ends_the_index_build_of_one_that_was_killed(released)
     await migration
     assert await watcher.fetchval("SELECT version_num FROM alembic_version") == SCHEMA_VERSION
     assert await watcher.fetchval("SELECT bool_and(indisvalid) FROM pg_index")
+
+
+async def test_an_index_build_never_waits_for_a_migration_that_waits_for_it(released):
+    settings, reader, watcher = released
+    await reader.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+    migrations = asyncio.gather(*(migrate.migrate_schema(settings) for _ in range(2)))
+    await until(lambda: watcher.fetchval(WAITING, "CREATE INDEX CONCURRENTLY"))
+
+    # The build may wait for any transaction of the second migration, so each of them must end.
+    await until(
+        lambda: watcher.fetchval("""
+            SELECT count(*) = 1 FROM pg_stat_activity WHERE datname = current_database()
+                AND application_name = 'paceline-migrate' AND query ^@ 'ROLLBACK' AND state = 'idle'
+        """)
+    )
+
+    await reader.execute("COMMIT")
+    await migrations
