@@ -36,7 +36,10 @@ async def reject_invalid(client: Client, message: Msg) -> None:
     fields = record.model_dump(exclude={"on_subject"}, exclude_none=True)
     log.warning("message set aside", subject=record.on_subject, **fields)
     INVALID_MESSAGES.inc()
+    # A message that is delivered again then gets no second record.
+    record_id = f"{place.stream}.{place.sequence.stream}.{record.sha256}" if place else None
     with suppress(nats.errors.Error):
-        await client.publish(record.subject, record.to_json())
+        headers = {"Nats-Msg-Id": record_id} if record_id else None
+        await client.publish(record.subject, record.to_json(), headers=headers)
         if place:
             await message.term()
