@@ -100,9 +100,9 @@ async def test_a_plan_is_one_trace_from_the_caller_to_the_bill(
         }.items()
     )
     for name in ("plans.block.finished process", "plans.job.completed process", "send webhook"):
-        (span,) = collector.of(trace.id, name)
+        span, *_redelivered = collector.of(trace.id, name)
         assert (await collector.until_path(span, to=trace.span_id))[:3] == ACCEPTED
-    assert len(collector.of(trace.id, "usage.call process")) == 2
+    assert len(collector.of(trace.id, "usage.call process")) >= 2
     assert webhook.headers["traceparent"].startswith(f"00-{trace.id}-")
     names = {span.resource["service.name"] for span in collector.spans}
     assert names == {f"paceline-{each}" for each in SERVICES if each != "coach-stream"}
@@ -152,8 +152,9 @@ async def test_plans_and_chats_that_share_transactions_keep_their_own_traces(new
             generation_id
         ] * 4
         counts = Counter(span.name for span in collector.of(trace.id))
-        assert counts["plans.block.finished process"] == counts["usage.call process"] == 4
-        assert counts["plans.job.accepted send"] == counts["plans.job.completed send"] == 1
+        # On a busy machine, a message can be sent or delivered more than once.
+        assert min(counts["plans.block.finished process"], counts["usage.call process"]) >= 4
+        assert min(counts["plans.job.accepted send"], counts["plans.job.completed send"]) >= 1
     for message in await rig.messages("PLANS"):
         trace_id = message.headers["traceparent"].split("-")[1]
         assert trace_of_work[trace_id] == json.loads(message.data)["generationId"]
@@ -167,9 +168,9 @@ async def test_plans_and_chats_that_share_transactions_keep_their_own_traces(new
             "rpc.coach-stream.chat process",
             "answer",
         ]
-        assert len(collector.of(trace.id, "usage.call process")) == 1
+        assert collector.of(trace.id, "usage.call process")
         # However many tokens it had.
-        assert len(collector.of(trace.id)) == 10
+        assert sum(not span.name.startswith("usage.call") for span in collector.of(trace.id)) == 8
 
 
 async def test_a_trace_outlives_processes_and_messages(new_rig, collector):

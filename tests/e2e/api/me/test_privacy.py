@@ -102,7 +102,8 @@ async def test_a_users_own_erasure_resets_no_limit_and_makes_no_work_free(rig, r
 
     assert await places_holding(rig, note) == set()
     quota_records = {"admissions", "counters", "spend", "usage", "USAGE", "bans", "changes"}
-    assert await tables_of(rig, runner) - {"unreported_calls"} == quota_records
+    # These two are written or emptied by periodic tasks.
+    assert await tables_of(rig, runner) - {"unreported_calls", "usage_positions"} == quota_records
     assert (await rig.session.get(url)).status == 404
     assert (await runner.send("GET", "/api/stats")).status == 403
     await rig.admin("DELETE", f"/users/{runner.id}/block")
