@@ -75,9 +75,11 @@ class Attempts:
         Returns None for a block that this worker has no more to do for.
         """
         all_progress = await queries.lock_progress(tx, [each.claim.id for each in commands])
-        steps = [
-            await self._next_step(tx, *each) for each in zip(commands, all_progress, strict=True)
-        ]
+        steps: list[ReadyCall | Wait | None] = []
+        for command, progress in zip(commands, all_progress, strict=True):
+            if steps:
+                await asyncio.sleep(0)  # Many prompts in a row would hold up the open streams.
+            steps.append(await self._next_step(tx, command, progress))
         calls = [step.call for step in steps if isinstance(step, ReadyCall)]
         await queries.insert_calls(tx, calls)
         resumed = [

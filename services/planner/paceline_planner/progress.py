@@ -37,6 +37,8 @@ from paceline_training.goal import Goal
 from paceline_training.skeleton import Skeleton
 
 UNUSABLE_WEEKS = "The weeks that were written could not be made into a plan. Please ask again."
+# A request takes several turns of the event loop. With no pause, each turn could assemble a plan.
+_PAUSE_SECONDS = 0.002
 _OUTCOMES: dict[GenerationState, WorkOutcome] = {
     GenerationState.COMPLETED: "completed",
     GenerationState.FAILED: "failed",
@@ -69,7 +71,7 @@ class Completer:
                 # One plan at a time, with a pause before each, so that other requests get a turn.
                 # A thread would be worse: the loop would wait for the GIL after each read.
                 async with self._assembly_lock:
-                    await asyncio.sleep(0)
+                    await asyncio.sleep(_PAUSE_SECONDS)
                     assembled = assemble(inputs)
                 await self._save_result(assembled)
 
