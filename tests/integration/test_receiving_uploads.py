@@ -3,6 +3,7 @@
 import asyncio
 import gzip
 import json
+import signal
 import tempfile
 from uuid import uuid4
 
@@ -192,10 +193,11 @@ async def test_a_stopping_gateway_says_that_its_import_failed(server, planner, h
     assert planner.reports[-1].message.startswith("The server stopped before the import ended.")
 
 
-async def test_a_killed_reader_fails_only_its_own_upload(server, planner):
+@pytest.mark.parametrize(("sent", "status"), [(signal.SIGKILL, 500), (signal.SIGTERM, 503)])
+async def test_a_reader_that_is_ended_fails_only_its_own_upload(server, planner, sent, status):
     sending = asyncio.create_task(server.send(ACTIVITIES, archive_of_runs(2)))
 
-    (await until(reader_processes))[0].kill()
+    (await until(reader_processes))[0].send_signal(sent)
 
-    assert (await sending)[0] == 500
+    assert (await sending)[0] == status
     assert (await server.send(ACTIVITIES, archive_of_runs(2)))[0] == 200

@@ -6,6 +6,7 @@ reports as it goes, gives all of its memory back, and fails alone.
 """
 
 import asyncio
+import signal
 import sys
 from collections.abc import AsyncGenerator, AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +15,13 @@ from subprocess import DEVNULL, PIPE
 
 from paceline_activities.archives import head_of
 from paceline_activities.formats import Format, format_of
-from paceline_contracts.errors import UNEXPECTED, ApiError, api_error
+from paceline_contracts.errors import (
+    RETRY_AFTER_SECONDS,
+    UNEXPECTED,
+    ApiError,
+    ErrorResponse,
+    api_error,
+)
 from paceline_gateway.bodies import BUSY
 from paceline_gateway.body_limits import MB
 from paceline_gateway.uploads import reading
@@ -32,6 +39,11 @@ QUEUE_SECONDS = 60
 SILENT_SECONDS = 300
 
 _FAILED = "the process that read an upload failed"
+_STOPPING = ErrorResponse(
+    status=503,
+    message="The server stopped before the upload was read.",
+    headers={"Retry-After": str(RETRY_AFTER_SECONDS)},
+)
 _MAX_LINE_BYTES = 4 * MB
 _THREAD = ThreadPoolExecutor(max_workers=1, thread_name_prefix="small-upload")
 
@@ -96,7 +108,11 @@ async def _read_in_process(spool: Spool, task: ReadTask) -> AsyncGenerator[Readi
             if found.fault:
                 log.error(_FAILED, fault=found.fault)
             yield found
-        if status := await process.wait():
+        status = await process.wait()
+        # A stop often signals the gateway's whole process group, and so this process too.
+        if -status in (signal.SIGINT, signal.SIGTERM):
+            raise ApiError(_STOPPING)
+        if status:
             log.error(_FAILED, status=status)
             raise ApiError(UNEXPECTED)
     finally:
