@@ -11,6 +11,8 @@ from paceline_training.drafting.prompt import read_brief
 # A week counts as saved this long after it has left the model. It takes milliseconds, unless the
 # machine is as busy as it is in a test run.
 SAVED_AFTER_SECONDS = 1.0
+# A busy simulator may read a request this long after it was sent, and so after its sender's death.
+READ_AFTER_SECONDS = 1.0
 MAX_CALLS_A_BLOCK = 4
 WEEKS_A_BLOCK = 4
 RETRY_AFTER_SECONDS = 1
@@ -168,8 +170,10 @@ def _audit_block(calls_made, injected_faults, findings):
 
 def _affects(injected, call, moment):
     """Tells whether the call's generator was about to be killed, or was frozen, at that moment."""
+    # A later call may have been given the same port.
     same_generator = (
-        call.client_port in (injected.victim_ports or ()) and call.started_at <= injected.ended
+        call.client_port in (injected.victim_ports or ())
+        and call.started_at <= injected.ended + READ_AFTER_SECONDS
     )
     over = injected.ended + injected.notice_delay
     return (

@@ -90,6 +90,14 @@ def test_a_duplicate_that_began_before_the_crash_is_not_excused_by_it():
     assert audit(calls, [KILL]).calls_with_no_cause == 1
 
 
+def test_a_request_that_is_read_just_after_its_generator_died_belongs_to_that_crash():
+    def unexplained(started, port):
+        calls = [call([1, 2, 3, 4], started, 0, port=port), call([1, 2, 3, 4], 110, port=3)]
+        return audit(calls, [KILL]).calls_with_no_cause
+
+    assert [unexplained(103.9, 1), unexplained(103.9, 2), unexplained(105, 1)] == [0, 1, 1]
+
+
 def test_a_call_before_its_retry_after_is_found():
     refused = call([1, 2, 3, 4], 100, 0, fault="http_error")
 
