@@ -28,7 +28,7 @@ test: .venv/.dev ## Run all but the slow tests, on real NATS and Postgres
 	@$(BIN)/python -m compileall -q services libs infra
 	$(PARALLEL_PYTEST) -m "not slow" $(ARGS)
 
-test-slow: .venv/.dev ## Run the tests that break a stack of their own, and the API fuzzer
+test-slow: .venv/.dev ## Run the tests that break a stack of their own, and the long random ones
 	@$(BIN)/python -m compileall -q services libs infra
 	$(PARALLEL_PYTEST) -m slow $(ARGS)
 

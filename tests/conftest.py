@@ -1,5 +1,6 @@
 """Real stacks for tests: NATS, Postgres, every service and the simulator."""
 
+import gc
 import os
 import signal
 from collections.abc import AsyncIterator, Callable, Generator, Iterator, Mapping
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import hypothesis
 import pytest
 
+from paceline_runtime.service import GC_THRESHOLD
 from paceline_stack import Stack, StackError
 from paceline_stack.install import HAPROXY, NATS, POSTGRES, PROMETHEUS, Program, ensure_installed
 from paceline_stack.local_servers import local_servers
@@ -72,6 +74,9 @@ def pytest_collection_finish(session: pytest.Session) -> None:
     tools = [tool for fixture, tool in TOOL_OF_FIXTURE.items() if fixture in fixtures]
     if tools or fixtures & {"stack", "new_stack", "db"}:
         _install_servers(session.config, *tools)
+    # As in a service. Each full collection would otherwise walk every module and every test.
+    gc.freeze()
+    gc.set_threshold(GC_THRESHOLD)
 
 
 def _install_servers(config: pytest.Config, *tools: Program) -> None:

@@ -2,7 +2,6 @@
 
 from datetime import date, timedelta
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,19 +12,20 @@ from paceline_training.check import check_plan
 from paceline_training.skeleton import build_skeleton
 from tests.properties import random_adaptations
 from tests.properties.strategies import errors, goals, patterns
+from tests.support.seeds import each_seed
 from tests.unit.training.adapting import server_answer
 from tests.unit.training.example_plans import HALF
 from tests.unit.training.runners import MONDAY, drafts_from, examples, runner_of
 
 
 # The last three are rare: a very slow target, a long run that was only planned, a late pause.
-@pytest.mark.parametrize("seed", [*range(30), 4361, 5815, 18177])
+@each_seed([*range(30), 4361, 5815, 18177])
 def test_random_plans_and_histories_hold_every_property(seed):
     for holds in random_adaptations.PROPERTIES:
         holds(seed)
 
 
-@pytest.mark.parametrize("seed", range(20))
+@each_seed(range(20))
 def test_every_property_holds_with_tune_ups_days_away_and_any_race_or_none(seed):
     for holds in random_adaptations.PROPERTIES:
         holds(random_adaptations.FIRST_SEED_WITH_A_LIFE + seed)

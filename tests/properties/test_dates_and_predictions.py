@@ -3,6 +3,7 @@
 import math
 from datetime import UTC, datetime, timedelta, timezone
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -16,6 +17,7 @@ NOW = datetime(2027, 1, 4, 10, tzinfo=UTC)
 zones = st.integers(-12, 14).map(lambda hours: timezone(timedelta(hours=hours)))
 
 
+@pytest.mark.slow
 @examples(150)
 @given(st.integers(28 * 24, 400 * 24), zones, zones)
 def test_the_race_always_falls_in_the_last_of_the_weeks_that_the_app_counts(hours, here, there):

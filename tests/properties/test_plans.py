@@ -114,12 +114,14 @@ def assert_sound_however_it_is_placed(goal, patterns, error):
         assert week.weekly_volume == pytest.approx(planned.volume_km, abs=slack)
 
 
+@pytest.mark.slow
 @examples(120)
 @given(goals, patterns, errors)
 def test_whatever_the_model_writes_for_any_runner_the_plan_is_sound(goal, patterns, error):
     assert_sound_however_it_is_placed(goal, patterns, error)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("race", RACES)
 def test_every_level_and_count_of_days_survives_a_model_that_wants_only_hard_running(race):
     greedy = [

@@ -2,8 +2,6 @@
 
 from random import Random
 
-import pytest
-
 from paceline_adapting.derived_goal import derived_goal
 from paceline_adapting.plan_dates import last_day
 from paceline_adapting.requests import is_bigger_goal
@@ -12,12 +10,13 @@ from paceline_training.assembly.preview import preview_of
 from paceline_training.check import check_plan
 from tests.properties.random_adaptations import random_coach, random_request
 from tests.properties.random_lives import with_a_life
+from tests.support.seeds import each_seed
 from tests.unit.training.adapting import first_result
 from tests.unit.training.exports.files import exported, rows_in
 from tests.unit.training.runners import NOW, runner_of
 
 
-@pytest.mark.parametrize("seed", range(40))
+@each_seed(range(40))
 def test_any_life_and_any_answer_give_a_sound_plan(seed):
     random = Random(seed)
     request = with_a_life(random_request(random), random)

@@ -98,6 +98,7 @@ async def test_a_route_asks_for_a_key_exactly_if_the_document_says_so(rig, docum
             assert asked == named, path
 
 
+@pytest.mark.slow
 async def test_every_example_works(rig):
     async with fuzzer_on(rig) as fuzzer:
         for operation in fuzzer.operations:

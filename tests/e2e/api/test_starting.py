@@ -146,6 +146,7 @@ async def test_a_migration_names_what_is_wrong_with_the_url_and_does_not_show_it
     )
 
 
+@pytest.mark.slow
 async def test_two_migrations_at_once_leave_the_expected_tables_and_accept_a_later_schema(rig):
     name = f"empty_{uuid4().hex}"
     await rig.sql(f"CREATE DATABASE {name}")

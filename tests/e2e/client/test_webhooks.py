@@ -26,7 +26,6 @@ def referenced(request, reference):
     return request.model_copy(update={"client_reference": reference})
 
 
-@pytest.mark.essential
 async def test_each_job_gets_its_own_reference_back(new_rig, inbox, goal, tmp_path):
     rig = await new_rig(env=inbox.env, replicas=PLANS_ONLY)
     runner, references = rig.runner(), [' REF "é"\\\r\n<b>', "REF" + "🏃" * 197, "", None]

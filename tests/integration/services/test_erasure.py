@@ -81,6 +81,7 @@ async def quota(db, settings):
         yield quota
 
 
+@pytest.mark.slow
 async def test_doubled_late_and_reformatted_events_go_and_later_ones_stay(quota):
     call = new_call(ERASED)
     for data in (call.to_json(), call.to_json(), b"{}", new_call(OTHER).to_json()):

@@ -46,6 +46,7 @@ async def test_a_migration_that_waits_for_a_backup_lets_the_services_work(releas
     assert await service.fetchval("SELECT version_num FROM alembic_version") == SCHEMA_VERSION
 
 
+@pytest.mark.slow
 async def test_a_migration_ends_the_index_build_of_one_that_was_killed(released):
     settings, reader, watcher = released
     # A concurrent build waits for this snapshot.

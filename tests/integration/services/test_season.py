@@ -151,6 +151,7 @@ async def season(settings, db):
         yield Season(settings, db, Bus(client))
 
 
+@pytest.mark.slow
 async def test_a_season_with_an_illness_a_holiday_and_a_tune_up_is_adapted_safely(season):
     await season.begin()
     first = (await season.load()).state

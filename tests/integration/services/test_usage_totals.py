@@ -218,6 +218,7 @@ async def small_steps(db, monkeypatch):
     await db.execute(text("TRUNCATE draft_quality, draft_quality_changes, usage_changes"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])
 async def test_a_report_is_exact_whatever_happened_and_however_far_the_totals_are(
     db, settings, seed

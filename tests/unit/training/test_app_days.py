@@ -83,6 +83,7 @@ def assert_right_in_the_app(start, race_day, days, race_type, **fields):
         assert not race_week_runs(plan_for(goal.model_copy(update={"pads_race_week": False})))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("weeks_count", "some", "all_"), [(None, 100, 60), (12, 0, 0)])
 def test_the_default_days_lose_runs_before_a_sunday_race_only_without_a_count(
     weeks_count, some, all_

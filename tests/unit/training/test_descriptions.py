@@ -62,6 +62,7 @@ def only_in_week(number, words, kind=Kind.LONG):
     return lambda week, session: words if (week.number, session.kind) == (number, kind) else ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", LANGUAGE_NAMES)
 @pytest.mark.parametrize("name", GOALS)
 def test_every_three_sessions_have_a_distinct_description_that_fits_a_phone(name, language):

@@ -4,6 +4,7 @@ import pytest
 
 from paceline_training.check import Runner, check_plan
 from tests.properties import random_adaptations, random_interruptions
+from tests.support.seeds import each_seed
 from tests.unit.training.adapting import (
     adapted_file,
     first_result,
@@ -14,6 +15,7 @@ from tests.unit.training.adapting import (
 from tests.unit.training.test_interruptions import FRI, MON, SAT, away, on, race, request_with
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "seed",
     [
@@ -44,7 +46,7 @@ def test_a_small_week_in_miles_grows_again_after_a_break():
     assert longest_km(weeks[17]) > longest_km(weeks[12])
 
 
-@pytest.mark.parametrize("seed", [49, 50, 66, 69, 82, 172, 214, 248, 264, 363, 388])
+@each_seed([49, 50, 66, 69, 82, 172, 214, 248, 264, 363, 388])
 def test_an_adaptation_after_an_interrupted_start_passes_the_checker(seed):
     random_interruptions.an_adaptation_obeys_the_rules_and_the_old_plan(seed)
 
@@ -90,7 +92,7 @@ def test_a_taper_after_no_training_is_sized_for_anyone():
     random_interruptions.the_plan_obeys_the_rules_and_no_run_grows(172)
 
 
-@pytest.mark.parametrize("seed", [100173, 100189, 101006, 101096, 101122, 101212, 101268])
+@each_seed([100173, 100189, 101006, 101096, 101122, 101212, 101268])
 def test_an_adaptation_for_any_life_obeys_the_rules(seed):
     random_adaptations.never_more_than_the_old_plan(seed)
 

@@ -13,6 +13,7 @@ from paceline_training.check import check_plan
 from paceline_training.core.units import HALF_MILE_METRES
 from tests.properties import random_interruptions
 from tests.properties.random_interruptions import training_km
+from tests.support.seeds import each_seed
 from tests.unit.training.adapting import adapted_file, first_result, request_sent, training_runs
 from tests.unit.training.runners import (
     MONDAY,
@@ -253,7 +254,7 @@ def test_dates_added_in_an_adaptation_change_the_current_week_too():
 
 
 # The last two are rare: a long run in the current week, and five rises after missed weeks.
-@pytest.mark.parametrize("seed", [*range(15), 1462067, 1684030])
+@each_seed([*range(15), 1462067, 1684030])
 def test_random_plans_and_their_adaptations_hold_every_property(seed):
     for holds in random_interruptions.PROPERTIES:
         holds(seed)
@@ -280,7 +281,7 @@ def test_a_tune_up_says_what_to_eat(km, advice):
     assert advice in workouts[on(11, SUN)].description
 
 
-@pytest.mark.parametrize("seed", [7, 16, 31, 35, 42, 54])
+@each_seed([7, 16, 31, 35, 42, 54])
 def test_an_interrupted_plan_in_miles_and_its_adaptation_keep_to_half_miles(seed):
     random = Random(seed)
     request = random_interruptions.interrupted_request(random)

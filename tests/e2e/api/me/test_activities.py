@@ -156,6 +156,7 @@ async def test_only_its_runner_corrects_or_deletes_a_run(rig, runner):
     assert [(await runner.send("DELETE", path)).status for _ in range(2)] == [204, 404]
 
 
+@pytest.mark.slow
 async def test_a_large_archive_is_imported_in_the_background(rig, runner):
     count = LARGE_FILE_COUNT + 1
     accepted = await upload(runner, 202, data=archive_of_runs(count))

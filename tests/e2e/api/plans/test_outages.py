@@ -44,6 +44,7 @@ async def test_jobs_wait_out_an_outage_without_a_slot_and_resume_by_themselves(r
     assert [call.state for call in await rig.calls()].count("finished") == 6
 
 
+@pytest.mark.slow
 async def test_a_paused_provider_gets_one_probe_at_a_time(rig):
     await rig.sim.script(DOWN)
     jobs = await start_jobs(rig, 6)

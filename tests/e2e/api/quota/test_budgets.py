@@ -40,6 +40,7 @@ async def chat(runner):
     return await until_decided(lambda: runner.send("POST", COACH, json=coach_body()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reports_cost", [True, False])
 async def test_a_burst_of_plans_and_chats_is_billed_about_the_budget(rig, runner, reports_cost):
     await rig.sim.configure(reports_cost=reports_cost)

@@ -3,6 +3,8 @@
 import time
 from uuid import uuid4
 
+import pytest
+
 import paceline
 from paceline_contracts.identity import address_of, hash_of_address, hash_of_user
 from tests.support.api import new_address
@@ -48,6 +50,7 @@ async def test_a_block_of_an_unknown_user_or_a_shorter_block_comes_with_a_warnin
     assert longer["warnings"] == first["warnings"]
 
 
+@pytest.mark.slow
 async def test_the_hash_of_a_caller_with_no_id_is_known_as_an_address_while_reports_show_it(rig):
     nameless, passer_by = (rig.runner(id=None, ip=new_address()) for _ in range(2))
     hashes = [hash_of_address(address_of(each.ip)) for each in (nameless, passer_by)]
