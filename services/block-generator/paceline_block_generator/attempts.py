@@ -27,6 +27,11 @@ from paceline_runtime.metrics import WEEKS_REUSED
 from paceline_store.database import Transaction
 from paceline_training.brief import brief_for
 
+# Building more prompts with no pause would hold up the open streams. Pausing after each would make
+# calls start late, because a turn of the event loop is long while many streams are open.
+_PROMPTS_IN_A_ROW = 4
+_PAUSE_SECONDS = 0.002
+
 
 class StartAttempt(NamedTuple):
     claim: Claim
@@ -77,8 +82,8 @@ class Attempts:
         all_progress = await queries.lock_progress(tx, [each.claim.id for each in commands])
         steps: list[ReadyCall | Wait | None] = []
         for command, progress in zip(commands, all_progress, strict=True):
-            if steps:
-                await asyncio.sleep(0)  # Many prompts in a row would hold up the open streams.
+            if steps and len(steps) % _PROMPTS_IN_A_ROW == 0:
+                await asyncio.sleep(_PAUSE_SECONDS)
             steps.append(await self._next_step(tx, command, progress))
         calls = [step.call for step in steps if isinstance(step, ReadyCall)]
         await queries.insert_calls(tx, calls)
