@@ -131,6 +131,7 @@ async def test_the_refusals_that_fuzzing_avoids_keep_to_the_document_too(rig):
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(480)  # It fuzzes every route, which takes minutes on a busy core.
 async def test_generated_requests_get_no_500_and_only_documented_answers(rig):
     async with fuzzer_on(rig) as fuzzer:
         for operation in fuzzer.operations:
