@@ -15,8 +15,11 @@ PLAN, PREVIOUS = (json.loads(STORED[f"paceline.{name}"]) for name in ("plan", "p
 STATUS = {"done": "done", "missed": "skipped"}
 
 
-def load(runner, stored):
+def load(runner, stored, now=None):
     expect(runner.page.locator(".bar")).to_have_count(16)
+    # Setting the clock replaces the page's timers, so it waits until the page has loaded.
+    if now:
+        runner.page.clock.set_fixed_time(now)
     runner.page.evaluate(
         "(stored) => { Object.assign(localStorage, stored); history.replaceState(0, '', '#') }",
         stored,
@@ -28,8 +31,7 @@ def load(runner, stored):
 def returning(runner):
     """A runner who comes back on the day of the first workout of week 4."""
     day = min(each["date"] for each in PLAN["plan"]["weeks"][3]["workouts"])
-    runner.page.clock.set_fixed_time(datetime.fromisoformat(day).replace(hour=20, tzinfo=UTC))
-    load(runner, STORED)
+    load(runner, STORED, now=datetime.fromisoformat(day).replace(hour=20, tzinfo=UTC))
     return runner
 
 
